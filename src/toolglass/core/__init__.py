@@ -1,0 +1,1 @@
+"""What every layer uses: messages, events, runs, errors, languages, HTTP and the blocking bridge."""

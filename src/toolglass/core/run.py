@@ -1,0 +1,85 @@
+"""The record of one question: its steps, its messages and each request to the model."""
+
+from typing import Any, Literal
+
+import msgspec
+
+from toolglass.core.jsonio import Record
+from toolglass.core.language import Lang
+from toolglass.core.messages import Message, ToolCall, Usage
+from toolglass.core.steps import Action, Step
+
+Mode = Literal["plain", "react"]
+Protocol = Literal["native", "text"]
+StopReason = Literal[
+    "answered", "max_rounds", "repeating", "length", "filtered", "paused", "cancelled", "error", "interrupted"
+]
+
+
+class Setup(Record, dict=True):
+    """The part of a request that is not the conversation. Rounds share it while it stays the same."""
+
+    origin: str
+    protocol: Protocol
+    system: str
+    fields: dict[str, Any]
+    """The request body without `messages`."""
+    names: dict[str, str]
+    """Each offered tool's name, and the name by which the model knows it."""
+
+
+class Retry(Record):
+    reason: str
+    at: float
+    wait: float
+
+
+class Round(Record, kw_only=True):
+    """One request to the model, kept as references: `request_body(run, round)` rebuilds it."""
+
+    number: int
+    setup: int
+    """An index into `Run.setups`."""
+    sent: list[tuple[int, int]]
+    """The slices of `Run.messages` that went out. There are several once a long history is trimmed."""
+    note: str = ""
+    """Our own closing instruction for this request only, such as a demand for a final answer."""
+    reply: int | None = None
+    """An index into `Run.messages`."""
+    started: float = 0.0
+    duration: float = 0.0
+    retries: list[Retry] = []
+
+
+class Run(Record, kw_only=True):
+    id: str
+    question: str
+    mode: Mode
+    model: str
+    lang: Lang
+    started_at: float
+    """Unix time."""
+    duration: float = 0.0
+    answer: str = ""
+    output: Any = None
+    """The typed answer, where the agent was given `output=`."""
+    stop_reason: StopReason = "interrupted"
+    """A run that never reached its end keeps this default."""
+    error: str | None = None
+    error_kind: str | None = None
+    usage: Usage = msgspec.field(default_factory=Usage)
+    steps: list[Step] = []
+    messages: list[Message] = []
+    rounds: list[Round] = []
+    setups: list[Setup] = []
+    pending: list[ToolCall] = []
+    """The calls that a paused run has yet to make."""
+
+    @property
+    def actions(self) -> list[Action]:
+        return [step for step in self.steps if isinstance(step, Action)]
+
+
+class Comparison(Record):
+    plain: Run
+    react: Run
