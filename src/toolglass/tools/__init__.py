@@ -1,0 +1,1 @@
+"""What a tool is: the decorator, its schema and docstring, argument checking, and toolkits."""

@@ -1,0 +1,98 @@
+"""A callable's parameters: which the model fills, which we fill, and what their annotations mean."""
+
+import inspect
+import sys
+import types
+import typing
+from collections.abc import Callable, Mapping
+from functools import partial
+from inspect import Parameter
+from typing import Annotated, Any, Union, get_args, get_origin
+
+from toolglass.core.errors import ToolDefinitionError
+from toolglass.tools.context import Context
+
+
+def innermost(function: Callable[..., Any]) -> Any:
+    """The function that was written, under partials, decorators and callable objects."""
+    while True:
+        if isinstance(function, partial):
+            function = function.func
+        elif hasattr(function, "__wrapped__"):
+            function = inspect.unwrap(function)
+        elif inspect.isclass(function):
+            return function.__init__
+        elif inspect.isroutine(function):
+            return function
+        else:
+            function = type(function).__call__
+
+
+def default_name(function: Callable[..., Any]) -> str:
+    while isinstance(function, partial):
+        function = function.func
+    return getattr(function, "__name__", type(function).__name__)
+
+
+def docstring_of(function: Callable[..., Any]) -> str:
+    while isinstance(function, partial):
+        function = function.func
+    if inspect.isroutine(function) or inspect.isclass(function):
+        return inspect.getdoc(function) or ""
+    written = innermost(function)
+    return (written.__doc__ if inspect.isfunction(written) else None) or type(function).__doc__ or ""
+
+
+def open_parameters(function: Callable[..., Any]) -> dict[str, Parameter]:
+    """The parameters that a call may set. Those that a partial has fixed stay out of the model's reach."""
+    fixed = fixed_keywords(function)
+    try:
+        parameters = inspect.signature(function).parameters
+    except (TypeError, ValueError) as error:
+        raise ToolDefinitionError(f"Cannot make a tool of {function!r}: {error}") from None
+    return {name: parameter for name, parameter in parameters.items() if name not in fixed}
+
+
+def fixed_keywords(function: Callable[..., Any]) -> set[str]:
+    return {*function.keywords, *fixed_keywords(function.func)} if isinstance(function, partial) else set()
+
+
+def local_names(function: Callable[..., Any]) -> dict[str, Any]:
+    """The classes and aliases around a nested function, which its postponed annotations may name."""
+    written = innermost(function)
+    if "<locals>" not in getattr(written, "__qualname__", "") or not _is_postponed(written):
+        return {}
+    names: dict[str, Any] = {}
+    frame: types.FrameType | None = sys._getframe(1)
+    while frame:
+        if frame.f_globals is written.__globals__ and frame.f_locals is not frame.f_globals:
+            names = {**{k: v for k, v in frame.f_locals.items() if isinstance(v, type) or get_origin(v)}, **names}
+        frame = frame.f_back
+    return names
+
+
+def _is_postponed(written: Any) -> bool:
+    return any(isinstance(hint, str) for hint in getattr(written, "__annotations__", {}).values())
+
+
+def resolve_hint(parameter: Parameter, function: Callable[..., Any], scope: Mapping[str, Any], tool: str) -> Any:
+    if parameter.annotation is Parameter.empty:
+        return Any
+    holder = types.SimpleNamespace(__annotations__={"hint": parameter.annotation})
+    module = getattr(innermost(function), "__globals__", {})
+    try:
+        return typing.get_type_hints(holder, module, dict(scope), include_extras=True)["hint"]
+    except Exception as error:
+        raise ToolDefinitionError(
+            f"Tool {tool}: cannot resolve the type of parameter {parameter.name!r} ({error}). "
+            "It must be importable at run time, not only under TYPE_CHECKING."
+        ) from None
+
+
+def is_context(hint: Any) -> bool:
+    origin = get_origin(hint)
+    if origin is Annotated:
+        return is_context(get_args(hint)[0])
+    if origin in (Union, types.UnionType):
+        return any(map(is_context, get_args(hint)))
+    return (origin or hint) is Context
