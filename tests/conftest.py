@@ -1,0 +1,56 @@
+"""Every test gets a home of its own, no keys, and outside services that point at a closed loopback port."""
+
+import os
+
+import pytest
+from hypothesis import settings
+from support.loopback import closed_port
+from support.model_server import ModelServer
+from support.services import Services
+
+from toolglass.core import fetch
+from toolglass.core.secrets import is_secret_name, rescan_environment
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150, database=None)
+settings.load_profile("seeded")
+
+OUTSIDE_ADDRESSES = ["TOOLGLASS_GEOCODING_URL", "TOOLGLASS_FORECAST_URL", "TOOLGLASS_RATES_URL", "HF_ENDPOINT"]
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="count a skipped test as a failure")
+
+
+def pytest_sessionfinish(session):
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if session.config.getoption("--no-skips") and reporter and reporter.stats.get("skipped"):
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
+@pytest.fixture(autouse=True)
+def isolated(monkeypatch, tmp_path_factory):
+    for name in list(os.environ):
+        if is_secret_name(name) or (name.startswith("TOOLGLASS_") and not name.startswith("TOOLGLASS_TEST_")):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("TOOLGLASS_HOME", str(tmp_path_factory.mktemp("home")))
+    nowhere = f"http://127.0.0.1:{closed_port()}"
+    for name in OUTSIDE_ADDRESSES:
+        monkeypatch.setenv(name, nowhere)
+    # The machine's own language must not decide what a test reads.
+    monkeypatch.setattr("locale.getlocale", lambda *_: ("en_US", "UTF-8"))
+    fetch._cache.clear()
+    rescan_environment()
+
+
+@pytest.fixture
+def server():
+    with ModelServer() as running:
+        yield running
+
+
+@pytest.fixture
+def services(monkeypatch):
+    with Services() as running:
+        for name, value in running.environment.items():
+            monkeypatch.setenv(name, value)
+        yield running

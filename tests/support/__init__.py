@@ -1,0 +1,1 @@
+"""Loopback servers and other parts that the tests share."""
