@@ -14,7 +14,8 @@ from toolglass.core.secrets import is_secret_name, rescan_environment
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150, database=None)
 settings.load_profile("seeded")
 
-OUTSIDE_ADDRESSES = ["TOOLGLASS_GEOCODING_URL", "TOOLGLASS_FORECAST_URL", "TOOLGLASS_RATES_URL", "HF_ENDPOINT"]
+OUTSIDE_SERVICES = ["GEOCODING", "FORECAST", "RATES", "WIKIPEDIA", "TAVILY", "BOCHA"]
+OUTSIDE_ADDRESSES = ["HF_ENDPOINT", *(f"TOOLGLASS_{name}_URL" for name in OUTSIDE_SERVICES)]
 
 
 def pytest_addoption(parser):

@@ -11,7 +11,7 @@ from toolglass.agent.recorder import RoundListener
 from toolglass.agent.repeats import Repeats
 from toolglass.agent.thoughts import thought_for
 from toolglass.core.errors import ModelError
-from toolglass.core.events import Finished, Requested, Started
+from toolglass.core.events import Requested, Started
 from toolglass.core.jsonio import encode
 from toolglass.core.language import say, speaking
 from toolglass.core.messages import AssistantMessage
@@ -95,8 +95,7 @@ class Loop:
             if self._batch:
                 await self._batch.close(say("The call was cancelled.", "调用已取消（cancelled）。"))
         finally:
-            self.run.duration = self.recorder.now()
-            self.recorder.emit(Finished(self.run))
+            await self.recorder.finish()
 
     async def _rounds(self) -> StopReason:
         run, model = self.run, self._plan.model

@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections.abc import Callable
 
-from toolglass.core.events import Event, Loading, Progress, ReasoningDelta, Reset, StepAdded, TextDelta
+from toolglass.core.events import Event, Finished, Loading, Progress, ReasoningDelta, Reset, StepAdded, TextDelta
 from toolglass.core.messages import ToolCall
 from toolglass.core.run import Retry, Round, Run
 from toolglass.core.secrets import clean_text
@@ -35,6 +35,10 @@ class Recorder(Listener):
     def add(self, step: Step) -> None:
         self.run.steps.append(step)
         self.emit(StepAdded(step))
+
+    async def finish(self) -> None:
+        self.run.duration = self.now()
+        self.emit(Finished(self.run))
 
     def loading(self, text: str, done: int, total: int) -> None:
         self.emit(Loading(text, done, total))
