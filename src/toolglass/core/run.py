@@ -51,6 +51,21 @@ class Round(Record, kw_only=True):
     retries: list[Retry] = []
 
 
+class Figure(Record):
+    """A number, date or time in an answer, and what supports it."""
+
+    text: str
+    source: str | None
+    """`"question"`, a call id, or None where the figure was not traced. That does not make it wrong."""
+    start: int
+    end: int
+    """`Run.answer[start:end]` is `text`. These count code points."""
+    evidence: str = ""
+    """The supporting text, as it stands in the source."""
+    assumed: list[str] = []
+    """The untraced inputs from which the source calculated this figure."""
+
+
 class Run(Record, kw_only=True):
     id: str
     question: str
@@ -74,6 +89,8 @@ class Run(Record, kw_only=True):
     setups: list[Setup] = []
     pending: list[ToolCall] = []
     """The calls that a paused run has yet to make."""
+    provenance: list[Figure] = []
+    """The figures of the answer, in order."""
 
     @property
     def actions(self) -> list[Action]:
