@@ -1,1 +1,5 @@
 """Commands and terminal rendering."""
+
+from toolglass.cli.root import main
+
+__all__ = ["main"]
