@@ -1,17 +1,21 @@
 """Writes a run down as it happens, and tells whoever is listening."""
 
 import asyncio
+import logging
 import time
 from collections.abc import Callable
+from functools import partial
 
 from toolglass.core.events import Event, Finished, Loading, Progress, ReasoningDelta, Reset, StepAdded, TextDelta
 from toolglass.core.messages import ToolCall
-from toolglass.core.run import Retry, Round, Run
+from toolglass.core.run import Figure, Retry, Round, Run
 from toolglass.core.secrets import clean_text
 from toolglass.core.steps import Step
+from toolglass.core.threads import in_thread
 from toolglass.models.base import Listener
 
 Sink = Callable[[Event], None]
+_TRACED_ON_THE_LOOP = 4000  # characters; below this, handing over to a thread costs more than the work
 
 
 class Recorder(Listener):
@@ -37,8 +41,15 @@ class Recorder(Listener):
         self.emit(StepAdded(step))
 
     async def finish(self) -> None:
-        self.run.duration = self.now()
-        self.emit(Finished(self.run))
+        run = self.run
+        run.duration = self.now()
+        try:
+            if run.answer:
+                run.provenance = await _traced(run)
+        except Exception:  # an answer is worth more than its annotations
+            logging.getLogger("toolglass").exception("The figures of run %s could not be traced.", run.id)
+        finally:
+            self.emit(Finished(run))
 
     def loading(self, text: str, done: int, total: int) -> None:
         self.emit(Loading(text, done, total))
@@ -54,6 +65,13 @@ class Recorder(Listener):
                 loop.call_soon_threadsafe(self.emit, event)
 
         return report
+
+
+async def _traced(run: Run) -> list[Figure]:
+    from toolglass.agent.provenance import trace
+
+    size = sum(len(step.text) for step in run.steps) + sum(len(message.content) for message in run.messages)
+    return trace(run) if size <= _TRACED_ON_THE_LOOP else await in_thread(partial(trace, run))
 
 
 def _running_loop() -> asyncio.AbstractEventLoop | None:
