@@ -1,5 +1,6 @@
 """The one folder that tools may touch."""
 
+import mimetypes
 import os
 import re
 import shutil
@@ -9,6 +10,7 @@ from pathlib import Path, PureWindowsPath
 
 from toolglass.core.errors import ConfigError, ToolError
 from toolglass.core.language import say
+from toolglass.core.steps import Artifact
 
 _MAX_PATH = 1024
 _DEVICE = r"(?:con|prn|aux|nul|conin\$|conout\$|(?:com|lpt)[0-9¹²³]) *(?:\.|$)"
@@ -135,6 +137,19 @@ class Workspace:
             with suppress(OSError):
                 draft.unlink()
         return target
+
+    def save(self, path: PathLike, data: bytes, *, overwrite: bool) -> Artifact:
+        """`write` for a tool with an `overwrite` parameter. Returns the file for the display."""
+        if not overwrite and self.exists(path):
+            raise ToolError(
+                say(
+                    f"{path} already exists. Choose another name, or pass overwrite=true to ask to replace it.",
+                    f"{path} 已存在。请换一个名字，或传入 overwrite=true 申请覆盖。",
+                )
+            )
+        name = self.write(path, data, overwrite=overwrite).name
+        media_type = mimetypes.guess_type(name)[0] or "application/octet-stream"
+        return Artifact("image" if media_type == "image/png" else "file", name, media_type, data)
 
     def _in_reach(self, entry: os.DirEntry[str]) -> bool:
         if entry.is_file(follow_symlinks=False):

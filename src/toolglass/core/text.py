@@ -14,7 +14,17 @@ class NotTextError(ToolError, ValueError):
 def _read(data: bytes) -> tuple[str, str]:
     from charset_normalizer import from_bytes
 
-    best = from_bytes(data, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
+    # These settings switch off its judgement of how tidy the text looks, which takes UTF-8 that is rich in symbols for
+    # GBK, and sparse GBK for Windows-1252. What is left is the first of the encodings in which all the bytes are valid.
+    best = from_bytes(
+        data,
+        cp_isolation=_ENCODINGS,
+        preemptive_behaviour=False,
+        steps=1,
+        chunk_size=1,
+        threshold=9,
+        language_threshold=1.1,
+    ).best()
     if best is None:
         raise NotTextError(
             say(

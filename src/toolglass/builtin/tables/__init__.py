@@ -1,0 +1,1 @@
+"""Reading and showing tables, for the kits that handle CSV, Excel and SQL."""
