@@ -17,10 +17,11 @@ from toolglass.agent.loop import Loop, Plan
 from toolglass.agent.recorder import Recorder
 from toolglass.agent.repeats import identity
 from toolglass.agent.results import LongResults
+from toolglass.agent.search.index import index_of
 from toolglass.agent.stream import Stream
 from toolglass.agent.toolbox import Toolbox
 from toolglass.core.blocking import on_callers_thread, wait_for
-from toolglass.core.errors import ConfigError, ModelError
+from toolglass.core.errors import ConfigError, ModelError, ToolDefinitionError
 from toolglass.core.language import Lang, lang_for, say, speaking
 from toolglass.core.messages import AssistantMessage, Message, UserMessage
 from toolglass.core.run import Comparison, Mode, Run
@@ -29,6 +30,7 @@ from toolglass.core.steps import Observation, Step
 from toolglass.models.base import ChatModel, check_tool_choice
 from toolglass.models.model import Model
 from toolglass.models.wire import as_messages
+from toolglass.skills.loading import Kits, SkillSources, load_skills
 from toolglass.tools.toolkit import Toolkit, ToolSource
 
 MAX_QUESTION_CHARACTERS = 2_000_000
@@ -58,6 +60,11 @@ class Agent:
         model: ChatModel | str | None = None,
         tools: ToolSource = (),
         *,
+        skills: SkillSources = (),
+        workspace: str | os.PathLike[str] | None = None,
+        allow_kits: Kits = (),
+        pin_skills: bool | str | Iterable[str] = False,
+        max_tools: int | None = 50,
         system: str | None = None,
         lang: Lang | None = None,
         approve: Approver | None = None,
@@ -67,18 +74,45 @@ class Agent:
         tool_choice: str | None = None,
         output: Any = None,
     ) -> None:
-        """`approve` is asked about calls that need approval. `review` is asked first, about every call."""
+        """`approve` is asked about calls that need approval. `review` is asked first, about every call.
+
+        `workspace`, `allow_kits` and `pin_skills` are those of `load_skills`. A kit in `tools` is allowed too.
+        With more than `max_tools` tools, the model gets a relevant few and a tool for finding more.
+        """
         if lang not in (None, "zh", "en"):
             raise ConfigError(f'lang must be "zh" or "en", not {lang!r}.')
         if max_rounds < 1 or (tool_timeout is not None and tool_timeout <= 0):
             raise ConfigError("max_rounds and tool_timeout must be above 0.")
+        if max_tools is not None and max_tools < 1:
+            raise ConfigError("max_tools must be above 0, or None to send every tool.")
         self.model = model if isinstance(model, ChatModel) else Model(model)
         self.tools = Toolkit(() if tools is None else tools)
-        for tool in self.tools:
-            tool.schema  # noqa: B018 - a tool that cannot be described should fail here, not in a run
+        self.max_tools = max_tools
+        kits = [*_kits_among(tools), *([allow_kits] if isinstance(allow_kits, str | Toolkit) else allow_kits)]
+        self.skills = load_skills(skills or (), workspace=workspace, allow_kits=kits, pin=pin_skills)
+        self._check_tools()
         self.system, self.lang, self.approve, self.review = system or "", lang, approve, review
         self.max_rounds, self.tool_timeout, self.output = max_rounds, tool_timeout, output
-        self.tool_choice = check_tool_choice(tool_choice, self.tools)
+        self.tool_choice = self._checked_choice(tool_choice)
+
+    def _check_tools(self) -> None:
+        functions = {tool.name: tool.function for tool in self.tools}
+        for skill in self.skills:
+            for tool in skill.tools:
+                if functions.setdefault(tool.name, tool.function) != tool.function:
+                    raise ToolDefinitionError(f"Duplicate tool name {tool.name!r}, in the skill {skill.name}.")
+        for toolkit in (self.tools, *(skill.tools for skill in self.skills)):
+            if self.max_tools is None or len(toolkit) <= self.max_tools:
+                for tool in toolkit:
+                    tool.schema  # noqa: B018 - a tool that cannot be described should fail here, not in a run
+            else:
+                index_of(tuple(toolkit))  # built now, so that no run holds up its event loop for it
+
+    def _toolbox(self) -> Toolbox:
+        return Toolbox(self.tools, self.system, self.skills, self.max_tools)
+
+    def _checked_choice(self, choice: str | None) -> str | None:
+        return choice if choice and self._toolbox().get(choice) else check_tool_choice(choice, self.tools)
 
     def run(self, question: str, *, on_step: OnStep | None = None, **options: Unpack[RunOptions]) -> Run:
         """Answer one question. Raises `ModelError`, holding the partial run, if the model gives no usable reply."""
@@ -157,7 +191,11 @@ class Agent:
         if unknown := options.keys() - RunOptions.__optional_keys__:
             raise TypeError(f"Unknown option {min(unknown)!r}. Use {', '.join(sorted(RunOptions.__optional_keys__))}.")
         react = run.mode == "react"
-        toolbox = Toolbox(self.tools if react else Toolkit(), self.system)
+        choice = self._checked_choice(options.get("tool_choice", self.tool_choice))
+        toolbox = self._toolbox() if react else Toolbox(Toolkit(), self.system)
+        toolbox.recall(run.messages, run.question)
+        if choice and (forced := toolbox.get(choice)):
+            toolbox.add(forced)
         bench = Workbench(
             Recorder(run),
             toolbox,
@@ -170,10 +208,15 @@ class Agent:
             decided,
         )
         _recall(run, bench)
-        choice = check_tool_choice(options.get("tool_choice", self.tool_choice), self.tools)
         output = options.get("output", self.output)
         plan = Plan(self.model, self.max_rounds, options.get("timeout"), *((choice, output) if react else (None, None)))
         return Loop(plan, bench)
+
+
+def _kits_among(tools: ToolSource) -> list[Toolkit]:
+    return [
+        kit for kit in (tools if isinstance(tools, list | tuple) else [tools]) if isinstance(kit, Toolkit) and kit.name
+    ]
 
 
 def checked_question(question: str) -> str:
