@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any, ParamSpec, Protocol, TypeVar, Unpack, overload
 
 from toolglass.core.errors import ToolDefinitionError
+from toolglass.tools.langchain import from_langchain, is_langchain_tool
 from toolglass.tools.tool import AnyTool, Tool, ToolOptions
 
 P = ParamSpec("P")
@@ -23,6 +24,8 @@ class _Foreign(Protocol):
 
 def as_tool(source: object, **options: Unpack[ToolOptions]) -> AnyTool:
     """Like `tool`, but content with an empty description."""
+    if is_langchain_tool(source):
+        source = from_langchain(source)
     if isinstance(source, Tool):
         return source.with_options(**options) if options else source
     if not callable(source):
