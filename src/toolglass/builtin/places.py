@@ -33,6 +33,8 @@ class Place(msgspec.Struct, frozen=True):
     admin2: str = ""
     country: str = ""
     country_code: str = ""
+    elevation: float | None = None
+    timezone: str = ""
 
     @property
     def title(self) -> str:
@@ -79,6 +81,11 @@ def _likelihood(place: Place, asked: str) -> float:
 
 
 async def find_place(asked: str) -> Place:
+    return (await find_places(asked))[0]
+
+
+async def find_places(asked: str) -> list[Place]:
+    """At least one place, the likeliest first."""
     name, *regions = [part.strip() for part in unicodedata.normalize("NFKC", asked).replace("、", ",").split(",")]
     if not name or len(asked) > _MAX_NAME:
         raise ToolError(say("Give the name of a city.", "请提供城市名称。"))
@@ -94,7 +101,7 @@ async def find_place(asked: str) -> Place:
     fitting = [place for places in answers[len(spellings) :] for place in places]
     fitting += [place for place in anywhere if not regions or _lies_in(place, regions[0])]
     if fitting:
-        return max(fitting, key=lambda place: _likelihood(place, name))
+        return sorted(dict.fromkeys(fitting), key=lambda place: -_likelihood(place, name))
     others = "; ".join(dict.fromkeys(place.title for place in anywhere[:5]))
     raise ToolError(
         say(f"No place named {asked!r} was found. ", f"没有找到名为“{asked}”的地点。")
