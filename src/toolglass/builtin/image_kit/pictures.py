@@ -1,6 +1,7 @@
 """Opening, changing and saving pictures, within a limit on pixels."""
 
 import io
+import struct
 import warnings
 from pathlib import Path, PurePath
 from typing import Any, NamedTuple
@@ -131,7 +132,7 @@ def encoded(image: Image.Image, kind: str) -> bytes:
     buffer = io.BytesIO()
     try:
         plain.save(buffer, kind, **options)
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, OverflowError, struct.error) as error:
         raise ToolError(say(f"Cannot save this image as {kind}: {error}", f"无法保存为 {kind}：{error}")) from None
     return buffer.getvalue()
 

@@ -4,6 +4,7 @@ import asyncio
 import re
 import socket
 from typing import NamedTuple
+from urllib.parse import quote, urljoin, urlsplit
 
 import aiohttp
 from aiohttp.abc import AbstractResolver, ResolveResult
@@ -21,6 +22,7 @@ _MAX_REDIRECTS = 10
 _MAX_URL = 8000
 _SHOWN_BYTES = 8000
 _REDIRECTS = (301, 302, 303, 307, 308)
+_URL_PUNCTUATION = "%/?:@!$&'()*+,;=[]"
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:/|$))", re.IGNORECASE)
 
 
@@ -56,10 +58,14 @@ def web_address(text: str, base: URL | None = None) -> URL:
     """An http(s) address without its fragment. People leave out the scheme, so that means https."""
     text = text.strip()
     try:
-        url = base.join(URL(text)) if base else URL(text if _SCHEME.match(text) else f"https://{text.lstrip('/')}")
-        has_host = re.fullmatch(rb"[\w.:-]+", (url.raw_host or "").encode("idna"))
-        if url.scheme in ("http", "https") and has_host and url.port and len(text) <= _MAX_URL:
-            return url.with_fragment(None)
+        whole = urljoin(str(base), text) if base else text if _SCHEME.match(text) else f"https://{text.lstrip('/')}"
+        parts = urlsplit(whole)
+        site = URL(f"{parts.scheme}://{parts.netloc}")
+        has_host = re.fullmatch(rb"[\w.:-]+", (site.raw_host or "").encode("idna"))
+        if site.scheme in ("http", "https") and has_host and site.port and len(text) <= _MAX_URL:
+            # Escapes stay as they were written: normalising them breaks a signed link.
+            rest = (parts.path or "/") + (f"?{parts.query}" if parts.query else "")
+            return URL(str(site) + quote(rest, _URL_PUNCTUATION, errors="surrogateescape"), encoded=True)
     except ValueError:
         pass
     raise ToolError(
