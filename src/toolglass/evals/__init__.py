@@ -19,6 +19,14 @@ from typing import TYPE_CHECKING
 from toolglass.core.lazy import lazy_exports
 
 if TYPE_CHECKING:
+    from toolglass.evals.comparison import CaseComparison as CaseComparison
+    from toolglass.evals.comparison import SuiteComparison as SuiteComparison
+    from toolglass.evals.comparison import acompare as acompare
+    from toolglass.evals.comparison import compare as compare
+    from toolglass.evals.from_run import case_from_run as case_from_run
+    from toolglass.evals.lint import Finding as Finding
+    from toolglass.evals.lint import ToolsCheck as ToolsCheck
+    from toolglass.evals.lint import check_tools as check_tools
     from toolglass.evals.loader import load_suite as load_suite
     from toolglass.evals.report import Report as Report
     from toolglass.evals.runner import aevaluate as aevaluate
@@ -30,6 +38,9 @@ else:
     __all__, __getattr__, __dir__ = lazy_exports(
         __name__,
         {
+            "comparison": "CaseComparison SuiteComparison acompare compare",
+            "from_run": "case_from_run",
+            "lint": "Finding ToolsCheck check_tools",
             "loader": "load_suite",
             "report": "Report",
             "runner": "aevaluate evaluate",

@@ -1,8 +1,7 @@
 """Putting one case to a model, and noting what it did."""
 
 import time
-from collections.abc import Collection, Sequence
-from contextlib import suppress
+from collections.abc import Collection, Container, Sequence
 from copy import copy
 from typing import Any
 
@@ -41,6 +40,7 @@ class Made(Record, omit_defaults=True):
     ok: bool = True
     fixture: bool = False
     """The result came from the suite, not from the tool."""
+    round: int = 1
 
     def __str__(self) -> str:
         return str(Pattern(self.tool, self.arguments))
@@ -83,6 +83,11 @@ def changed(agent: Agent, **attributes: Any) -> Agent:
     twin = copy(agent)
     vars(twin).update(attributes)
     return twin
+
+
+def is_loops_own(name: str, tools: Container[str]) -> bool:
+    """Whether this is a tool that the loop adds for its own business. Calls to it are not scored."""
+    return name not in tools and name.rstrip("_") in ("read_result", "final_answer")
 
 
 def _filtered() -> ModelError:
@@ -143,7 +148,7 @@ def _guarded(agent: Agent, fixtures: list[Fixture], allow: Collection[str]) -> A
 
     async def review(call: ToolCall) -> Decision:
         tool = tools.get(call.name)
-        harmless = tool.read_only if tool else call.name.rstrip("_") in ("read_result", "final_answer")
+        harmless = tool.read_only if tool else is_loops_own(call.name, tools)
         if not (harmless or call.name in allow):
             return say(
                 "it is not read-only, and this evaluation does not allow it", "它不是只读工具，本次评测未允许运行"
@@ -181,10 +186,10 @@ def _from_run(run: Run, fixed: Collection[str]) -> Attempt:
         made = Made(action.tool, action.arguments, problems.get(action.call_id), fixture=action.tool in fixed)
         if observation := seen.get(action.call_id):
             made.result, made.ok = observation.text[:_KEPT_OF_RESULT], observation.ok
+        made.round = action.round
         attempt.calls.append(made)
-    with suppress(AttributeError):
-        attempt.figures = len(run.provenance)
-        attempt.untraced = [figure.text for figure in run.provenance if figure.source is None]
+    attempt.figures = len(run.provenance)
+    attempt.untraced = [figure.text for figure in run.provenance if figure.source is None]
     if run.stop_reason == "filtered":
         _note_failure(attempt, _filtered())
     elif run.error and run.error_kind not in _MODELS_OWN_FAULTS:

@@ -39,8 +39,8 @@ def accepts(schema: dict[str, Any], accepted: list[Any], value: Any) -> bool:
     item_type = _declared(schema.get("items")) if declared is list else None
     if declared is float and type(value) is int and value.bit_length() < 1000:
         value = float(value)
-    if type(value) is not declared:
-        return type(value) is answer_type and value in accepted
+    if (given_type := type(value)) is not declared:
+        return given_type is answer_type and value in accepted
     if item_type and not any(_items_fit(value, item_type, entry) for entry in accepted):
         return False
     if answer_type not in (None, declared):

@@ -26,17 +26,26 @@ def rate(count: int, of: int, cases: int) -> Measure:
     return Measure(share, max(0.0, min(share, middle - reach)), min(1.0, max(share, middle + reach)), count, of)
 
 
-def mean(by_case: Iterable[list[float]], floor: float = 0.0) -> Measure:
+def mean(by_case: Iterable[list[float]]) -> Measure:
     """The mean of the cases' means, with Student's interval. One case alone gives no spread."""
     groups = list(by_case)
     means = [statistics.fmean(values) for values in groups]
     middle, size = statistics.fmean(means), len(means)
     reach = _student(size - 1) * statistics.stdev(means) / math.sqrt(size) if size > 1 else 0.0
-    return Measure(middle, max(floor, middle - reach), middle + reach, sum(map(sum, groups)), sum(map(len, groups)))
+    return Measure(middle, max(0.0, middle - reach), middle + reach, sum(map(sum, groups)), sum(map(len, groups)))
 
 
 def _student(freedom: int) -> float:
     return (12.706, 4.303, 3.182, 2.776)[freedom - 1] if freedom < 5 else _Z + 2.37 / freedom + 3.4 / freedom**2
+
+
+def difference(changes: list[float]) -> Measure:
+    """The mean of paired changes from -1 to 1, with Agresti and Min's interval, which has width even if all agree."""
+    total, size = sum(changes), len(changes) + 2
+    value, middle = total / len(changes), total / size
+    reach = _Z * math.sqrt(((sum(change**2 for change in changes) + 1) / size - middle**2) / size)
+    low, high = min(value, middle - reach), max(value, middle + reach)
+    return Measure(value, max(-1.0, low), min(1.0, high), total, len(changes))
 
 
 def sign_test(wins: int, losses: int) -> float:

@@ -2,6 +2,8 @@
 
 import hashlib
 import inspect
+import sys
+import sysconfig
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -11,10 +13,10 @@ from toolglass.agent.agent import Agent
 from toolglass.core.errors import ConfigError
 from toolglass.core.jsonio import encode
 from toolglass.core.language import chosen_lang
-from toolglass.core.secrets import redact
 from toolglass.core.settings import home
 from toolglass.evals.attempt import Attempt
 from toolglass.models.model import Model
+from toolglass.runs.masking import masked_json
 from toolglass.tools.signature import innermost
 
 _KEPT_SECONDS = 7 * 86_400
@@ -26,10 +28,23 @@ def digest(*parts: Any) -> str:
 
 
 def _source_files(agent: Agent) -> list[Path]:
+    """Our loop's files, those of the agent, model and tools, and those of the user's own modules that these import."""
     files = {path for layer in ("agent", "models", "tools") for path in (_PACKAGE / layer).rglob("*.py")}
-    for code in (type(agent), type(agent.model), *(innermost(tool.function) for tool in agent.tools)):
-        with suppress(TypeError, OSError):  # built in, or typed at a prompt
-            files.add(Path(inspect.getfile(code)))
+    libraries = [_PACKAGE, *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))]
+    waiting: list[Any] = [type(agent), type(agent.model), *(innermost(tool.function) for tool in agent.tools)]
+    seen = set()
+    while waiting:
+        code = waiting.pop()
+        module = code if inspect.ismodule(code) else sys.modules.get(getattr(code, "__module__", ""))
+        if module not in seen and (name := getattr(module, "__file__", None)):
+            seen.add(module)
+            files.add(path := Path(name))
+            if not any(map(path.is_relative_to, libraries)):
+                waiting += [
+                    v
+                    for v in vars(module).values()
+                    if inspect.ismodule(v) or inspect.isfunction(v) or inspect.isclass(v)
+                ]
     return sorted(path for path in files if path.is_file())
 
 
@@ -76,7 +91,7 @@ class Journal:
             return None
 
     def keep(self, key: str, attempt: Attempt) -> None:
-        self._path(key).write_text(redact(attempt.to_json()), encoding="utf-8")
+        self._path(key).write_bytes(masked_json(attempt))
 
     def clear(self) -> None:
         """Forget this evaluation, so that the next one measures anew."""

@@ -8,8 +8,10 @@ from toolglass.core.language import say
 from toolglass.evals.intervals import Measure, mean, rate
 from toolglass.evals.scoring import CaseResult
 from toolglass.evals.suite import EvalMode
+from toolglass.runs.masking import masked
 
 _RATES = ("passed", "right_tool", "right_arguments", "false_call", "right_answer")
+_LASTING_ERRORS = ("request", "filtered", "context")
 _MEANS: dict[str, Callable[[CaseResult], float]] = {
     "input_tokens": lambda result: result.usage.input_tokens,
     "output_tokens": lambda result: result.usage.output_tokens,
@@ -51,13 +53,24 @@ class Report(Record, kw_only=True):
     def failures(self) -> list[CaseResult]:
         return [result for result in self.results if not (result.passed or result.error)]
 
+    @property
+    def is_unfinished(self) -> bool:
+        """Some errors may go away if their cases are tried again."""
+        return any(result.error and result.error_kind not in _LASTING_ERRORS for result in self.results)
+
     def __repr__(self) -> str:
         return f"<Report {self.suite} on {self.model}: {self.passed}/{self.total} passed, {self.errors} errors>"
+
+    def to_html(self) -> str:
+        """A page that needs no other file and no network."""
+        from toolglass.evals.page import report_page
+
+        return report_page(self)
 
     def require(self, min_score: float = 1.0) -> None:
         """For tests: raise `AssertionError`, listing what went wrong, if the score is lower than this."""
         __tracebackhide__ = True
-        if self.score < min_score:
+        if not self.score >= min_score:
             lines = [f"{r.id}: {r.question} -> {r.error or '; '.join(r.why)}" for r in self.results if not r.passed]
             raise AssertionError("\n".join([self.shortfall(min_score), *lines]))
 
@@ -103,7 +116,7 @@ def summed_up(
         for tag in result.tags:
             tagged[tag].append(result)
     choices = Counter(choice for result in answered for choice in result.choices)
-    return Report(
+    report = Report(
         suite=suite,
         model=model,
         mode=mode,
@@ -120,3 +133,4 @@ def summed_up(
         resumed=resumed,
         results=results,
     )
+    return masked(report)

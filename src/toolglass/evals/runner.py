@@ -9,7 +9,7 @@ from typing import TypedDict, Unpack, get_args
 from msgspec.structs import replace
 
 from toolglass.agent.agent import Agent
-from toolglass.builtin.kits import load_kit
+from toolglass.builtin.sources import beside_basic, load_tools
 from toolglass.core.blocking import on_callers_thread, wait_for
 from toolglass.core.errors import ConfigError
 from toolglass.core.language import say
@@ -24,6 +24,7 @@ from toolglass.evals.scoring import CaseResult, score
 from toolglass.evals.suite import Case, EvalMode, Suite
 from toolglass.models.base import ChatModel, Listener
 from toolglass.models.model import Model
+from toolglass.tools.toolkit import Toolkit
 
 SuiteSource = Suite | str | PathLike[str]
 Subject = Agent | ChatModel | str | None
@@ -94,7 +95,7 @@ async def run_sides(
     if on_start := options.get("on_start"):
         await on_callers_thread(partial(on_start, len(runs) * len(suite.cases) * options.get("repeat", 1)))
     reports = [await side.report(list(skipped)) for side in runs]
-    if journal and not any(report.errors for report in reports):
+    if journal and not any(report.is_unfinished for report in reports):
         await in_thread(journal.clear)
     return reports
 
@@ -112,7 +113,7 @@ def _checked_mode(suite: Suite, mode: EvalMode) -> EvalMode:
 def _agent_for(subject: Subject, suite: Suite) -> Agent:
     if isinstance(subject, Agent):
         return changed(subject, system=subject.system or suite.system)
-    tools = [] if suite.is_bfcl else [load_kit(name) for name in suite.tools or ["basic"]]
+    tools = Toolkit() if suite.is_bfcl else beside_basic(Toolkit(map(load_tools, suite.tools)))
     return Agent(subject, tools, system=suite.system)
 
 

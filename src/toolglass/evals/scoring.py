@@ -5,7 +5,7 @@ from collections.abc import Callable
 from msgspec.structs import asdict
 
 from toolglass.core.language import say
-from toolglass.evals.attempt import Attempt, Made
+from toolglass.evals.attempt import Attempt, Made, is_loops_own
 from toolglass.evals.bfcl_rules import bfcl_mismatch
 from toolglass.evals.matching import mentions, mismatch
 from toolglass.evals.suite import Case, EvalMode, Pattern
@@ -36,6 +36,7 @@ class CaseResult(Attempt, kw_only=True):
 
 def score(case: Case, attempt: Attempt, tools: Toolkit, mode: EvalMode, trial: int = 1) -> CaseResult:
     result = CaseResult(id=case.id, question=case.question, trial=trial, tags=case.tags, **asdict(attempt))
+    result.calls = [call for call in attempt.calls if case.functions or not is_loops_own(call.tool, tools)]
     if mode != "plain" and case.calls is not None:
         result.expected = case.calls + (case.then if mode == "whole" else [])
     result.expected_answer = case.answer if mode != "choice" else []
@@ -89,10 +90,11 @@ def _score_calls(result: CaseResult, case: Case, tools: Toolkit) -> None:
 
     if (expected := result.expected) is not None:
         claims = _best_claims([_fitting(pattern, result.calls, judge) for pattern in expected])
-        got_right = {expected[wanted].tool for wanted in claims.values()}
+        got_right_in = {result.calls[place].tool: result.calls[place].round for place in sorted(claims)}
 
         def excused(call: Made) -> bool:
-            return fits(case.may, call) or (not call.ok and call.tool in got_right)  # a slip that it put right
+            put_right = not call.ok and call.round < got_right_in.get(call.tool, 0)
+            return put_right or fits(case.may, call)
 
         _settle(result, expected, result.calls, claims, judge, excused)
     forbidden = [call for call in result.calls if fits(case.forbid, call)]
