@@ -13,6 +13,7 @@ from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
+from urllib.parse import parse_qsl
 
 from .work import MODEL, Script
 
@@ -20,8 +21,8 @@ ROOT = Path(__file__).resolve().parents[2]
 Timeline = list[tuple[float, bytes]]
 """What to send, and how many seconds after the request."""
 
-_SCRIPT = re.compile(rb"script=(\[[^\]]*\])")
-_RESULT = re.compile(rb"Sunny in ([a-z]+-\d+-\d+):")
+_SCRIPT = re.compile(rb"script=([^;]*);")
+_RESULT = re.compile(rb"Sunny in ([a-z-]+):")
 _STREAM = re.compile(rb'"stream": ?true')
 _LENGTH = re.compile(rb"content-length: *(\d+)", re.IGNORECASE)
 _USAGE = {"prompt_tokens": 300, "completion_tokens": 200, "total_tokens": 500}
@@ -87,10 +88,12 @@ def _reply_to(body: bytes) -> Timeline:
     asked = body.rfind(b"script=")
     if not (found := _SCRIPT.match(body, max(asked, 0))):
         return [(0.0, _response("400 Bad Request", '{"error": {"message": "The question holds no script."}}'))]
-    script = Script(*json.loads(found[1]))
+    script = Script(**{name: json.loads(value) for name, value in parse_qsl(found[1].decode())})
     turn, unanswered = divmod(len(set(_RESULT.findall(body, asked))), script.calls)
     if unanswered or turn > script.turns:
         return [(0.0, _response("400 Bad Request", '{"error": {"message": "The results do not match the calls."}}'))]
+    if b'"tools":' not in body:  # the bare side of a comparison
+        turn = script.turns
     # smolagents takes an answer only as a call of its own final_answer tool.
     return _timeline(script, turn, bool(_STREAM.search(body)), b'"final_answer"' in body)
 

@@ -1,14 +1,15 @@
 """What every contender is asked to do, and what counts as right. Standard library only."""
 
-import json
 import time
 from itertools import cycle, islice
 from typing import NamedTuple
+from urllib.parse import urlencode
 
 MODEL = "mock"
 API_KEY = "sk-only-for-the-loopback-mock"
 MAX_ROUNDS = 1000
 FIRST_CALL_SECONDS, LATER_CALL_SECONDS = 1.5, 0.1
+_LETTERS = str.maketrans("0123456789", "abcdefghij")
 _OPENING = "It is 21 °C with 64% humidity, and the wind blows at 11.5 km/h."
 _PROSE = "The sky should stay clear until the evening, so a light jacket is all that you need for a walk by the river."
 
@@ -29,11 +30,13 @@ class Script(NamedTuple):
 
     @property
     def question(self) -> str:
-        return f"What is the weather? script={json.dumps(self)}"
+        unusual = {name: value for name, value in self._asdict().items() if value != self._field_defaults[name]}
+        return f"What is the weather? script={urlencode(unusual)};"
 
     def cities(self, turn: int) -> list[str]:
+        """A new name for each call, in letters as a city's is."""
         kind = "far" if self.call_seconds else "near"
-        return [f"{kind}-{turn}-{place}" for place in range(self.calls)]
+        return [f"{kind}-{turn}-{place}".translate(_LETTERS) for place in range(self.calls)]
 
     def answer_pieces(self) -> list[str]:
         words = [*_OPENING.split(), *islice(cycle(_PROSE.split()), self.chunks)][: self.chunks]
@@ -53,7 +56,7 @@ def get_weather(city: str) -> str:
     city = city.rstrip()
     calls_made.append((city, time.process_time()))
     if city.startswith("far"):
-        time.sleep(FIRST_CALL_SECONDS if city.endswith("-0") else LATER_CALL_SECONDS)
+        time.sleep(FIRST_CALL_SECONDS if city.endswith("-a") else LATER_CALL_SECONDS)
     return f"Sunny in {city}: 21 C, humidity 64%, wind 11.5 km/h"
 
 
