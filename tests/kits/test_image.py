@@ -69,12 +69,12 @@ def test_transparency_becomes_white_only_where_it_must(edit, tmp_path):
 def test_a_phone_photo_is_upright_and_loses_its_location(kit, edit, tmp_path):
     exif = Image.Exif()
     exif[0x0112], exif[0x8825] = 6, {1: "N"}
-    Image.new("RGB", (40, 20)).save(tmp_path / "photo.jpg", exif=exif)
+    Image.new("RGB", (40, 20)).save(tmp_path / "photo.jpg", exif=exif, dpi=(300, 300))
 
     details, copy = kit["image_info"]("photo.jpg"), edit("photo.jpg", "copy.jpg")
 
     assert "JPEG, 20×40" in details.text and details.artifacts[0].kind == "image"
-    assert copy.size == (20, 40) and not copy.getexif()
+    assert copy.size == (20, 40) and copy.info["dpi"] == (300, 300) and not copy.getexif()
 
 
 def test_dropped_frames_are_reported(kit, tmp_path):
@@ -104,7 +104,7 @@ def test_a_refusal_changes_nothing(edit, tmp_path, changes, cause):
     (tmp_path / "cut.png").write_bytes((tmp_path / "旗.png").read_bytes()[:60])
     (tmp_path / "text.png").write_text("words")
     if changes.get("path") == "huge.png":
-        Image.new("1", (10_000, 10_000)).save(tmp_path / "huge.png")
+        Image.new("1", (9000, 9000)).save(tmp_path / "huge.png")
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
     with pytest.raises(ToolError, match=cause):
         edit(**changes)

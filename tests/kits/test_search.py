@@ -154,7 +154,7 @@ async def test_ddgs_serves_when_nothing_is_configured(scraper, monkeypatch):
     scraper.outcome = [{"title": "新闻", "href": "https://example.org/n", "body": "摘要"}]
 
     assert "1. 新闻\nhttps://example.org/n\n摘要" in (await search()["search_web"]("航天", 3, "day")).text
-    assert scraper.asked == [("航天", {"region": "cn-zh", "max_results": 3, "timelimit": "d"})]
+    assert scraper.asked == [("航天", {"region": "cn-zh", "max_results": 50, "timelimit": "d"})]
 
 
 @pytest.mark.parametrize(

@@ -81,8 +81,9 @@ async def test_and_on_cancel(run, tmp_path):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX shell")
-async def test_a_background_job_neither_holds_the_call_nor_outlives_it(tmp_path):
-    shown = await shell(tmp_path)["run_command"]("sleep 60 & echo $!")
+@pytest.mark.parametrize("own_group", ["", "set -m; "])
+async def test_a_background_job_neither_holds_the_call_nor_outlives_it(tmp_path, own_group):
+    shown = await shell(tmp_path)["run_command"](f"{own_group}sleep 60 & echo $!")
     await until(lambda: gone(shown.split()[-1]))
 
 

@@ -61,7 +61,7 @@ async def test_an_article_with_its_table_and_links(site, read):
 
     assert text.startswith(f"Tea & trade\n{site.origin}/history/tea/\n\n# Tea")
     assert text.count(f"[the ships]({site.origin}/history/tea/ships.html)") == 1
-    assert f"- [About]({site.origin}/history/about)" in text
+    assert f"[About]({site.origin}/history/about)" in text
     assert "| 1700 | 45 |" in text
     assert "tracker" not in text and "javascript" not in text
 
@@ -73,6 +73,8 @@ async def test_an_article_with_its_table_and_links(site, read):
         ("gbk", "text/html", '<meta http-equiv="Content-Type" content="text/html; charset=gb2312">'),
         ("gbk", "text/html", ""),
         ("utf-8-sig", "text/html; charset=nonsense", ""),
+        ("utf-8-sig", "text/html; charset=gbk", ""),
+        ("utf-8", "text/html; charset=punycode", ""),
         ("utf-8", "text/html; charset=utf-8", '<meta charset="gbk">'),
         ("big5", "text/html", '<meta charset="big5">'),
         ("gbk", "text/plain", ""),
@@ -82,6 +84,31 @@ async def test_chinese_pages_as_they_are_served(site, read, encoding, kind, meta
     words = "明天上午九點上課" if encoding == "big5" else "明天上午九点在镕园上课，请同学们准时到场。"
     body = f"<html><head>{meta}</head><body><p>{words}</p></body></html>".encode(encoding)
     assert words in await read(site.put("/", body, kind))
+
+
+@pytest.mark.parametrize(
+    ("body", "facts"),
+    [
+        (
+            f"<main><h1>Kettle</h1><div><span>$</span><span>39.90</span></div><article><p>{PROSE}</p></article>"
+            "<aside>Warranty 2 years</aside></main><footer>Phone 555 0100</footer>",
+            ["Kettle", "$39.90", "Warranty 2 years", "Phone 555 0100", PROSE.strip()],
+        ),
+        ("<ul><li><a href='n1.htm'><h3>放假通知</h3></a><span>2026-01-05</span></li></ul>", ["/n1.htm)"]),
+        ("<p>start</p>" + "<font><div>x" * 400 + "<p>The end</p>", ["The end"]),
+        (f"<html><body><p>{PROSE}</p></body></html><p>Added afterwards</p>", ["Added afterwards"]),
+        ('<meta http-equiv="Refresh" content="0; URL=\'main/index.htm\'">', ["/main/index.htm)"]),
+        ("No markup &amp; little text", ["No markup & little text"]),
+    ],
+    ids=["shop", "list", "unclosed tags", "after the end", "forwarded", "bare"],
+)
+async def test_what_is_not_an_article_is_kept_too(site, read, body, facts):
+    text = await read(site.put("/", body))
+    assert [text.count(fact) for fact in facts] == [1] * len(facts)
+
+
+async def test_a_long_header(site, read):
+    assert (await read(site.put("/", "Words", **{"Content-Security-Policy": "x" * 20_000}))).endswith("Words")
 
 
 async def test_a_long_text_comes_in_pages_from_one_download(site, read):
@@ -158,7 +185,8 @@ async def test_a_proxy_is_given_the_checked_address(site, lookups, monkeypatch):
         ({"body": b"\x89PNG", "kind": "image/png"}, "image/png"),
         ({"body": "<html><body><div id=app></div><script>go()</script></body></html>"}, "JavaScript"),
         ({"body": b"%PDF-1.7 cut"}, "damaged"),
-        ({"body": "<p>x" * 200_000}, "elements"),
+        ({"body": "<p>x" * 200_001}, "elements"),
+        ({"body": "<div>x" * 5000}, "nested too deeply"),
         ({"body": gzip.compress(bytes(21_000_000), 1), "Content-Encoding": "gzip"}, "larger than 20 MB"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

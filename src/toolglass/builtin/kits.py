@@ -23,19 +23,18 @@ def basic() -> Toolkit:
     return Toolkit([calculate, get_weather, get_exchange_rate, get_current_datetime], name="basic")
 
 
-def is_kit(name: str) -> bool:
-    """Whether `load_kit` knows this name, as opposed to a file or module of tools."""
-    return name in KIT_NAMES or name.startswith("sql:")
-
-
 def load_kit(name: str, workspace: str | os.PathLike[str] | None = None) -> Toolkit:
     """`sql:PATH_OR_URL` names the database too. Raises `ConfigError`, saying what to do, if something is missing."""
-    if not is_kit(name):
-        names, shown = ", ".join(KIT_NAMES), name.partition(":")[0]  # the rest may hold a password
-        raise ConfigError(
-            say(f"There is no kit {shown!r}. The kits are: {names}.", f"没有工具包 {shown!r}。可用：{names}。")
-        )
     name, _, database = name.partition(":")
+    if name not in KIT_NAMES:
+        names = ", ".join(KIT_NAMES)
+        raise ConfigError(
+            say(f"There is no kit {name!r}. The kits are: {names}.", f"没有工具包 {name!r}。可用：{names}。")
+        )
+    if database and name != "sql":
+        raise ConfigError(
+            say(f"The {name} kit takes nothing after a colon.", f"{name} 工具包的名称后不能跟冒号和参数。")
+        )
     if name in WORKSPACE_KITS and workspace is None:
         raise ConfigError(
             say(

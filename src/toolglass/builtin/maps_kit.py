@@ -50,7 +50,7 @@ def _located(place: Place) -> str:
     examples=["拉萨的经纬度和海拔是多少？", "Where exactly is Paris, Texas?"],
 )
 async def find_place(name: str) -> Result:
-    """Find a town or city: latitude, longitude, elevation, population, time zone. Not for streets or shops.
+    """Find a town or city (地点, 经纬度): coordinates, elevation, population, time zone. Not for streets or shops.
 
     Args:
         name: As the user wrote it; add ", region" to narrow it.
@@ -106,7 +106,7 @@ def great_circle(start: Place, end: Place) -> tuple[float, float | None]:
     examples=["北京到上海的直线距离是多少？", "How far is York from Paris, and in which direction?"],
 )
 async def measure_distance(origin: str, destination: str) -> Result:
-    """Get the straight-line distance and bearing between two places. Not a road route.
+    """Get the straight-line distance (距离) and bearing between two places. Not a road route.
 
     Args:
         origin: A city, or "latitude, longitude".

@@ -30,7 +30,7 @@ _LAST = "_"
 def _keeping_last_value(code: str) -> str | None:
     """The code with its closing expression assigned, so that its `repr` is made inside the sandbox's limits."""
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with warnings.catch_warnings(action="ignore", category=SyntaxWarning):
             last = ast.parse(code).body[-1]
     except (SyntaxError, IndexError, ValueError, RecursionError, MemoryError):
         return None  # Monty has its own parser, and the last word
@@ -115,10 +115,13 @@ def python(*, seconds: float = 10.0, memory_mb: int = 256) -> Toolkit:
         examples=["10000 以内有多少个质数？", "Which number below 10,000 has the longest Collatz sequence?"],
     )
     async def run_python(code: str, context: Context) -> str:
-        """Run Python and get its printed output and last value. Variables persist between calls.
+        """Run Python code (运行代码) and get its printed output and last value. Variables persist between calls.
 
         A subset: no files, network, numpy, pandas, yield or del. Has math, statistics, decimal, datetime, json, csv,
         re, random, collections, itertools.
+
+        Args:
+            code: Python source.
         """
         if len(code) > _MAX_CODE:
             raise ToolError(say(f"The code is over {_MAX_CODE} characters.", f"代码超过 {_MAX_CODE} 个字符。"))

@@ -106,11 +106,13 @@ def email(
     async def send_email(
         to: list[str], subject: str, body: str, cc: list[str] | None = None, attachments: list[str] | None = None
     ) -> str:
-        """Send an email.
+        """Send an email (发邮件).
 
         Args:
             to: Addresses.
+            subject: One line.
             body: Plain text.
+            cc: Addresses to copy.
             attachments: Paths in the workspace.
         """
         if not to or len(to) + len(cc or ()) > _MAX_RECIPIENTS:

@@ -1,8 +1,8 @@
 """Opening, changing and saving pictures, within a limit on pixels."""
 
 import io
+import math
 import struct
-import warnings
 from pathlib import Path, PurePath
 from typing import Any, NamedTuple
 
@@ -46,9 +46,7 @@ def _check_size(width: float, height: float) -> None:
 
 def load(source: Path | bytes, name: str) -> Picture:
     try:
-        with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
-            opened = Image.open(io.BytesIO(source) if isinstance(source, bytes) else source, formats=_READ)
-        with opened:
+        with Image.open(io.BytesIO(source) if isinstance(source, bytes) else source, formats=_READ) as opened:
             _check_size(*opened.size)
             # A phone's JPEG may carry a depth map as a second frame.
             kind, frames = ("JPEG", 1) if opened.format == "MPO" else (opened.format, getattr(opened, "n_frames", 1))
@@ -67,11 +65,9 @@ def load(source: Path | bytes, name: str) -> Picture:
 def _in_plain_mode(image: Image.Image) -> Image.Image:
     if image.mode.startswith("I;16"):  # converting would clip it to white
         return image.convert("I").point(lambda value: value / 257).convert("L")
-    if image.mode == "CMYK":
-        image.info.pop("icc_profile", None)  # it describes inks
+    if image.mode in ("CMYK", "LA"):
+        image.info.pop("icc_profile", None)  # it does not describe RGB
     grey = image.mode in ("1", "L")
-    if image.mode == "LA":
-        image.info.pop("icc_profile", None)
     mode = "RGBA" if image.has_transparency_data else "L" if grey else "RGB"
     return image if image.mode == mode else image.convert(mode)
 
@@ -99,8 +95,8 @@ def cropped(image: Image.Image, box: list[int]) -> Image.Image:
 def rotated(image: Image.Image, clockwise: float) -> Image.Image:
     if clockwise % 90 == 0:
         return image.rotate(-clockwise, expand=True)
-    side = image.width + image.height
-    _check_size(side, side / 2)  # the most that a turned rectangle can cover
+    along, across = abs(math.cos(math.radians(clockwise))), abs(math.sin(math.radians(clockwise)))
+    _check_size(image.width * along + image.height * across, image.width * across + image.height * along)
     corners = None if image.mode == "RGBA" else "white"
     return image.rotate(-clockwise, Image.Resampling.BICUBIC, expand=True, fillcolor=corners)
 
@@ -124,7 +120,7 @@ def format_for(path: str) -> str:
 
 def encoded(image: Image.Image, kind: str) -> bytes:
     """Without EXIF data, which can hold where a photo was taken."""
-    options: dict[str, Any] = {"icc_profile": image.info.get("icc_profile")}
+    options: dict[str, Any] = {name: image.info[name] for name in ("icc_profile", "dpi") if name in image.info}
     if kind in ("JPEG", "WEBP"):
         options["quality"] = 90
     plain = flattened(image) if kind in _OPAQUE else image

@@ -44,7 +44,11 @@ class ImageTools:
         examples=["photo.jpg 的尺寸是多少？"],
     )
     def image_info(self, path: str) -> Result:
-        """Get an image's size in pixels, format and file size."""
+        """Get an image's size in pixels (图片尺寸), format and file size.
+
+        Args:
+            path: In the workspace.
+        """
         image, kind, frames = self._load(path)
         size, length = f"{image.width}×{image.height}", self._workspace.existing(path).stat().st_size
         facts = [
@@ -67,7 +71,11 @@ class ImageTools:
         examples=["receipt.png 这张小票的总金额是多少？", "What does the notice in notice.jpg say?"],
     )
     def read_image_text(self, path: str) -> str:
-        """Read the Chinese and English text in an image (OCR). [?] marks doubtful text."""
+        """Read the Chinese and English text in an image (OCR, 识别文字). [?] marks doubtful text.
+
+        Args:
+            path: In the workspace.
+        """
         picture = self._load(path)
         text = recognise(picture.image) or say(f"No text was recognised in {path}.", f"{path} 中没有识别出文字。")
         return text + picture.frames_note
@@ -88,13 +96,15 @@ class ImageTools:
         width: int | None = None,
         height: int | None = None,
     ) -> Result:
-        """Crop, then rotate, then resize an image, and save it as a new file.
+        """Crop, then rotate, then resize an image (裁剪, 旋转, 缩放图片), and save it as a new file.
 
         Args:
+            path: In the workspace.
             output: A new path. Its extension sets the format.
             crop: [left, top, right, bottom] in pixels.
             rotate: Degrees clockwise.
-            width: Give only one of width and height to keep the proportions.
+            width: Pixels.
+            height: Pixels. Give only one of the two to keep the proportions.
         """
         kind, picture = self._format_of_new(output), self._load(path)
         image = picture.image if crop is None else pictures.cropped(picture.image, crop)
@@ -112,9 +122,10 @@ class ImageTools:
         examples=["画一幅水墨风格的山间小屋。", "Draw a lighthouse at dusk."],
     )
     async def generate_image(self, prompt: str, output: str, size: str | None = None) -> Result:
-        """Generate an image from a description.
+        """Generate an image (画图) from a description.
 
         Args:
+            prompt: What it shows.
             output: A new path, such as cat.png.
             size: Such as 1024x1024.
         """

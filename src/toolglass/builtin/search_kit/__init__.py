@@ -48,7 +48,7 @@ async def _answer_of(source: str, asking: Awaitable[list[Hit]], instead: str) ->
     examples=["在维基百科上查一下屠呦呦的主要成就。", "What does Wikipedia say about the Antikythera mechanism?"],
 )
 async def search_wikipedia(query: str, language: Literal["zh", "en"] | None = None) -> Result:
-    """Search Wikipedia and get the opening of the best articles.
+    """Search Wikipedia (维基百科) and get the opening of the best articles.
 
     Args:
         query: A name or a few keywords.
@@ -74,7 +74,7 @@ def search(provider: str | None = None) -> Toolkit:
         examples=["这周有哪些航天新闻？", "What is the latest stable release of Python?"],
     )
     async def search_web(query: str, count: int = 5, within: Period | None = None) -> Result:
-        """Search the web and get titles, addresses and summaries.
+        """Search the web (搜索, 新闻) and get titles, addresses and summaries.
 
         Args:
             query: A few keywords.

@@ -18,6 +18,7 @@ from toolglass.core.threads import in_thread
 Period = Literal["day", "week", "month", "year"]
 _SECONDS = 15.0
 _DDGS_SECONDS = 4
+_DDGS_RESULTS = 50  # for this many, ddgs asks its engines together, so unreachable ones cost one wait in all
 
 
 class Provider(NamedTuple):
@@ -107,7 +108,7 @@ async def _bocha(query: str, count: int, within: Period | None) -> list[Hit]:
     return [Hit(page.name, page.url, page.summary or page.snippet, page.date_published) for page in pages]
 
 
-def _scrape(query: str, count: int, within: Period | None) -> list[Hit]:
+def _scrape(query: str, within: Period | None) -> list[Hit]:
     try:
         require_extra("search", "ddgs")
     except ConfigError as error:
@@ -118,7 +119,7 @@ def _scrape(query: str, count: int, within: Period | None) -> list[Hit]:
     client = DDGS(proxy=proxy_for("https://duckduckgo.com/"), timeout=_DDGS_SECONDS)
     region = "cn-zh" if has_chinese(query) else "us-en"
     try:
-        found = client.text(query, region=region, max_results=count, timelimit=within[0] if within else None)
+        found = client.text(query, region=region, max_results=_DDGS_RESULTS, timelimit=within[0] if within else None)
     except DDGSException as error:
         # ddgs says "No results found." also when every engine turned it away, so that proves nothing.
         if str(error).startswith("No results"):
@@ -132,8 +133,8 @@ def _scrape(query: str, count: int, within: Period | None) -> list[Hit]:
     return [Hit(item.get("title"), item.get("href"), item.get("body")) for item in found]
 
 
-async def _ddgs(query: str, count: int, within: Period | None) -> list[Hit]:
-    return await in_thread(lambda: _scrape(query, count, within))
+async def _ddgs(query: str, _count: int, within: Period | None) -> list[Hit]:
+    return await in_thread(lambda: _scrape(query, within))
 
 
 PROVIDERS = {

@@ -43,8 +43,8 @@ def shell(root: PathLike, *, env: Mapping[str, str] | None = None) -> Toolkit:
     workspace = Workspace(root)
 
     @tool(
-        description=f"Run a {Path(shell_program()).name} command in the workspace, such as python, pytest or git. "
-        "Each call starts afresh and gets no input.",
+        description=f"Run a {Path(shell_program()).name} command (命令) in the workspace, such as python, "
+        "pytest or git. Each call starts afresh and gets no input.",
         needs_approval=True,
         sequential=True,
         timeout=_MAX_SECONDS + 10,
@@ -59,6 +59,7 @@ def shell(root: PathLike, *, env: Mapping[str, str] | None = None) -> Toolkit:
         """Run a command.
 
         Args:
+            command: Such as: python -m pytest -q
             timeout: Seconds, at most 600.
         """
         _check(command, timeout)

@@ -71,16 +71,18 @@ class Command:
     def _kill(self) -> None:
         import psutil
 
-        # The group holds orphans; the tree holds those that made groups of their own, as `timeout` does.
+        # The session holds orphans; the tree holds those that began sessions of their own.
         family: list[psutil.Process] = []
         if self._process.returncode is None:
             with suppress(psutil.Error):
                 shell = psutil.Process(self._process.pid)
                 family = [shell, *shell.children(recursive=True)]
         if sys.platform != "win32":
-            for leader in {self._process.pid, *(member.pid for member in family)}:
+            sessions = {self._process.pid, *(member.pid for member in family)}
+            for pid in filter(None, psutil.pids()):
                 with suppress(ProcessLookupError, PermissionError):
-                    os.killpg(leader, signal.SIGKILL)
+                    if os.getsid(pid) in sessions:
+                        os.killpg(os.getpgid(pid), signal.SIGKILL)  # a group at once, so that none forks away
         for member in family:
             with suppress(psutil.Error):
                 member.kill()

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from functools import partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from toolglass.builtin.paging import page_of
 from toolglass.builtin.pdf import pdf_text
@@ -15,6 +15,9 @@ from toolglass.tools.context import Context, Result
 from toolglass.tools.decorator import tool
 from toolglass.tools.toolkit import Toolkit
 
+if TYPE_CHECKING:
+    from toolglass.builtin.web_kit.download import Download
+
 _DOCUMENTS_KEPT = 4
 
 
@@ -24,15 +27,20 @@ class _Document(NamedTuple):
     page: Callable[[int], str]
 
 
-async def _open(url: str, guard: Guard) -> _Document:
-    from toolglass.builtin.web_kit.download import download, web_address
+def _document(got: "Download") -> _Document:
     from toolglass.builtin.web_kit.readable import readable
 
-    got = await download(web_address(url), guard)
     if got.body[:1024].lstrip().startswith(b"%PDF-"):
         return _Document(got.url, "", partial(pdf_text, got.body))
-    title, text = await in_thread(lambda: readable(got))
+    title, text = readable(got)
     return _Document(got.url, title, partial(page_of, text))
+
+
+async def _open(url: str, guard: Guard) -> _Document:
+    from toolglass.builtin.web_kit.download import download, web_address
+
+    got = await download(web_address(url), guard)
+    return await in_thread(lambda: _document(got))
 
 
 def web(allow: str | Iterable[str] | None = None) -> Toolkit:
@@ -51,7 +59,7 @@ def web(allow: str | Iterable[str] | None = None) -> Toolkit:
         examples=["读一下 https://peps.python.org/pep-0020/ 并用中文概括。", "What does https://example.com say?"],
     )
     async def fetch_page(url: str, context: Context, page: int = 1) -> Result:
-        """Read a web page or online PDF as text, with its links.
+        """Read a web page (网页) or online PDF as text, with its links.
 
         Args:
             url: An http or https address.

@@ -20,6 +20,7 @@ SECONDS = 20.0
 _CONNECT_SECONDS = 6.0
 _MAX_REDIRECTS = 10
 _MAX_URL = 8000
+_MAX_HEADER = 65_536  # large sites' security policies pass aiohttp's 8 KB
 _SHOWN_BYTES = 8000
 _REDIRECTS = (301, 302, 303, 307, 308)
 _URL_PUNCTUATION = "%/?:@!$&'()*+,;=[]"
@@ -98,7 +99,9 @@ async def _hop(url: URL, guard: Guard, cookies: aiohttp.CookieJar) -> Download |
         target, headers["Host"] = url.with_host(addresses[0]), url.host_port_subcomponent or ""
     connector = aiohttp.TCPConnector(resolver=None if proxy else _Pinned(addresses))
     timeout = aiohttp.ClientTimeout(total=None, connect=_CONNECT_SECONDS)
-    async with aiohttp.ClientSession(connector=connector, cookie_jar=cookies, timeout=timeout) as session:
+    async with aiohttp.ClientSession(
+        connector=connector, cookie_jar=cookies, timeout=timeout, max_line_size=_MAX_HEADER, max_field_size=_MAX_HEADER
+    ) as session:
         with exchange("GET", str(url)) as noted:
             async with session.get(target, headers=headers, proxy=proxy, allow_redirects=False) as response:
                 noted.status = response.status

@@ -2,20 +2,19 @@
 
 import codecs
 import re
-from typing import Any
-from urllib.parse import urljoin
 
 from toolglass.builtin.web_kit.download import Download
+from toolglass.builtin.web_kit.markup import as_markdown
 from toolglass.core.errors import ToolError
 from toolglass.core.language import say
 from toolglass.core.text import decode
 
-_MAX_ELEMENTS = 100_000
-_MAX_LINKS = 300
 _META_CHARSET = re.compile(rb"""<meta\b[^<>]{0,200}?charset\s*=\s*["']?([\w-]+)""", re.IGNORECASE)
 _HTML_START = re.compile(r"\s*<(?:!doctype html|html|head|body)", re.IGNORECASE)
 # What browsers take these labels to mean.
 _SUPERSETS = {"gb2312": "gb18030", "gbk": "gb18030", "iso8859-1": "cp1252", "big5": "cp950"}
+_WEB_CODECS = ("utf-8", "gb", "big5", "cp", "iso", "euc", "shift_jis", "koi8", "tis")
+_BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _UNTYPED = ("", "application/octet-stream")
 
 
@@ -24,9 +23,11 @@ def _decoded(page: Download) -> str:
     label = page.charset or (meta[1].decode() if meta else "")
     try:
         codec = codecs.lookup(label).name
-        return page.body.decode(_SUPERSETS.get(codec, codec), "replace").removeprefix("\ufeff")
     except (LookupError, ValueError):
+        codec = ""
+    if page.body.startswith(_BYTE_ORDER_MARKS) or not codec.startswith(_WEB_CODECS):
         return decode(page.body)
+    return page.body.decode(_SUPERSETS.get(codec, codec), "replace")
 
 
 def readable(page: Download) -> tuple[str, str]:
@@ -42,7 +43,7 @@ def readable(page: Download) -> tuple[str, str]:
         )
     text = _decoded(page)
     is_html = kind in ("text/html", "application/xhtml+xml") or (kind in _UNTYPED and _HTML_START.match(text))
-    title, text = _from_html(text, page.url) if is_html and "<" in text else ("", text)
+    title, text = as_markdown(text, page.url) if is_html else ("", text)
     if not text.strip():
         raise ToolError(
             say(
@@ -51,47 +52,3 @@ def readable(page: Download) -> tuple[str, str]:
             )
         )
     return title, text
-
-
-def _from_html(html: str, url: str) -> tuple[str, str]:
-    import trafilatura
-    from lxml.html import HTMLParser, document_fromstring  # type: ignore[import-untyped]
-
-    if html.count("<") - html.count("</") > _MAX_ELEMENTS:
-        raise ToolError(
-            say(f"{url} has more than {_MAX_ELEMENTS} elements.", f"{url} 包含的元素超过 {_MAX_ELEMENTS} 个。")
-        )
-    # A parser of its own: the library's shared one is not safe across threads.
-    parser = HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
-    tree = document_fromstring(html.encode(errors="replace") + b"<p></p>", parser)
-    title = " ".join(tree.findtext("head/title", "").split())[:200]
-    links = _make_links_absolute(tree, url)
-    text = trafilatura.extract(tree, output_format="markdown", include_links=True, favor_recall=True) or ""
-    # Extraction keeps the article and drops menus, which are how one gets to a site's other pages.
-    linked = set(re.findall(r"\]\(<?([^\s<>]+?)>?\)(?![^\s(]*\))", text))
-    others = [f"- [{label}]({target})" for target, label in links.items() if target not in linked]
-    if others and (text or len(others) > 1):
-        text += say("\n\nOther links:\n", "\n\n其他链接：\n") + "\n".join(others[:_MAX_LINKS])
-    return title, text.strip()
-
-
-def _joined(base: str, href: str) -> str:
-    try:
-        return urljoin(base, href.strip()).replace(" ", "%20")
-    except ValueError:
-        return ""
-
-
-def _make_links_absolute(tree: Any, url: str) -> dict[str, str]:
-    """Returns the label of each link to another page."""
-    base = _joined(url, tree.xpath("string(//base/@href)"))
-    links: dict[str, str] = {}
-    for anchor in tree.iterfind(".//a[@href]"):
-        target = _joined(base, anchor.attrib.pop("href"))
-        if target.startswith(("http://", "https://")) and target.isprintable() and target.partition("#")[0] != url:
-            anchor.set("href", target)
-            if label := " ".join(anchor.text_content().split()):
-                links.setdefault(target, label[:80])
-        else:
-            anchor.tag = "span"
-    return links
