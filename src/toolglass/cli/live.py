@@ -130,8 +130,9 @@ def _prompt(call: ToolCall) -> Decision:
         if typed.lower() not in ("e", "edit"):
             return typed.lower() in ("y", "yes", "是")
         try:
-            return call.arguments | json.loads(
+            changes: dict[str, object] = json.loads(
                 read_line(say("Changed arguments, as JSON: ", "要修改的参数（JSON）：")) or ""
             )
+            return call.arguments | changes
         except (ValueError, TypeError):
             console.error(say('That is not a JSON object such as {"name": 1}.', '请输入 JSON 对象，例如 {"name": 1}。'))

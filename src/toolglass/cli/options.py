@@ -107,5 +107,5 @@ def shared_options(command: Callable[..., Any]) -> Callable[..., Any]:
             return command(*args, choices=choices, **given)
 
     for option in reversed(_OPTIONS):
-        with_choices = option(with_choices)  # type: ignore[assignment]
+        with_choices = option(with_choices)
     return with_choices

@@ -1,0 +1,1 @@
+"""Serving a class: who may come in, and whose turn it is."""
