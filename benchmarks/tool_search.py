@@ -1,8 +1,8 @@
 """Tool search on the pooled functions of BFCL: recall, tokens saved and speed.
 
-    python benchmarks/tool_search.py BFCL_FOLDER [--tuning-half]
+    python benchmarks/tool_search.py BFCL_FOLDER [--tuning-only]
 
-The weights were chosen on the even-numbered questions of each file. The odd-numbered ones are held out.
+Every fourth question of each file is held out: the search was developed on the others.
 """
 
 import argparse
@@ -30,7 +30,7 @@ def as_json_schema(node):
 
 
 def pooled(folder):
-    """The first function of each name, and for each question its half, its text and the names that it needs."""
+    """The first function of each name, and each question as: 1 if held out, text, the names that it needs."""
     functions, questions = {}, []
     for category in CATEGORIES:
         name = f"BFCL_v4_{category}.json"
@@ -39,7 +39,7 @@ def pooled(folder):
             for function in case["function"]:
                 functions.setdefault(function["name"], function)
             needed = {name for call in answer["ground_truth"] for name in call}
-            questions.append((number % 2, case["question"][0][-1]["content"], needed))
+            questions.append((int(number % 4 == 3), case["question"][0][-1]["content"], needed))
     for case in lines_of(folder / "BFCL_v4_irrelevance.json"):  # no question needs these, but they compete
         for function in case["function"]:
             functions.setdefault(function["name"], function)
@@ -62,17 +62,17 @@ def timed(work):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--tuning-half", action="store_true", help="leave the held-out questions unseen")
+    parser.add_argument("--tuning-only", action="store_true", help="leave the held-out questions unseen")
     options = parser.parse_args()
     functions, questions = pooled(options.folder)
-    questions = [question for question in questions if not (options.tuning_half and question[0])]
+    questions = [question for question in questions if not (options.tuning_only and question[0])]
     tools = as_tools(functions)
     index = ToolIndex(tuple(tools))
     found, times = zip(*(timed(lambda text=text: index.search(text, 10)) for _, text, _ in questions), strict=True)
     print(f"{len(tools)} tools; a query takes {statistics.median(times):.2f} ms, at most {max(times):.2f} ms")
-    for title, halves in (("tuning half", {0}), ("held-out half", {1}), ("all", {0, 1})):
+    for title, parts in (("tuning", {0}), ("held out", {1}), ("all", {0, 1})):
         pairs = zip(questions, found, strict=True)
-        hits = [needed <= {tool.name for tool in top} for (half, _, needed), top in pairs if half in halves]
+        hits = [needed <= {tool.name for tool in top} for (part, _, needed), top in pairs if part in parts]
         if hits:
             print(f"{title}: all needed tools in the first 10 for {sum(hits)}/{len(hits)}, {statistics.mean(hits):.1%}")
 

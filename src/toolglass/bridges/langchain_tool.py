@@ -34,8 +34,8 @@ class ExportedTool(BaseTool):
 
     def _to_args_and_kwargs(self, tool_input: Any, tool_call_id: str | None) -> tuple[tuple[Any, ...], dict[str, Any]]:
         # Passed as keywords, an argument called `config` or `run_manager` would be taken for LangChain's own.
-        if isinstance(tool_input, str) and len(self.args) == 1:
-            tool_input = dict.fromkeys(self.args, tool_input)
+        if isinstance(tool_input, str) and self.args:
+            tool_input = {next(iter(self.args)): tool_input}
         return (tool_input, tool_call_id), {}
 
     def _run(self, arguments: Any, call_id: str | None, config: RunnableConfig) -> tuple[Any, Any]:

@@ -35,4 +35,5 @@ def mcp(http: bool, port: int | None, read_only: bool, allow_unapproved: bool, c
         serve_http(server, 8765 if port is None else port, announce)
     else:
         announce("stdio")
-        serve_stdio(server)
+        with redirect_stdout(sys.__stdout__):  # --json has moved it
+            serve_stdio(server)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from html import escape, unescape
 from pathlib import Path, PurePosixPath
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from toolglass.core.errors import ToolError
 from toolglass.core.language import say
@@ -53,12 +53,16 @@ def briefed_in(result: str) -> str | None:
 
 
 def activator(name: str, skills: Sequence[str], activate: Callable[[str], str]) -> AnyTool:
+    from pydantic import WithJsonSchema
+
     async def activate_skill(name: str) -> Result:
         text = activate(name)
         return Result(text, pinned=briefed_in(text) is not None)
 
+    # A lone literal would become `const`, which fewer servers and models know than `enum`.
     choices: Any = Literal
-    activate_skill.__annotations__["name"] = choices[tuple(skills)]
+    listed = WithJsonSchema({"type": "string", "enum": list(skills)})
+    activate_skill.__annotations__["name"] = Annotated[choices[tuple(skills)], listed]
     return Tool(
         activate_skill,
         name=name,

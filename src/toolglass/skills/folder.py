@@ -18,7 +18,8 @@ MAX_FILES = 500
 _MAX_NAME = 64
 _SKIPPED_FOLDERS = ("node_modules", "__pycache__")
 _FENCE = re.compile(r"^---[ \t]*$", re.MULTILINE)
-_PLAIN_FIELD = re.compile(r"([\w-]+):[ \t]+([^\s\"'|>].*)")
+_FIELD = re.compile(r"([\w-]+):((?:[ \t].*)?)")
+_QUOTED = re.compile(r"""(?:"(?:[^"\\]|\\.)*+"|'(?:[^']|'')*+')(?:\s+#.*)?""")
 
 
 class SkillError(ConfigError):
@@ -117,12 +118,20 @@ def _with_prose_quoted(text: str) -> str:
         end = start + 1
         while end < len(lines) and lines[end][:1] in ("", " ", "\t"):
             end += 1
-        found = _PLAIN_FIELD.fullmatch(lines[start])
-        if found and (found[1] == "description" or (": " in found[2] and found[2][0] not in "{[&#")):
-            prose = " ".join([found[2], *lines[start + 1 : end]]).replace("'", "''")
-            lines[start:end] = [f"{found[1]}: '{prose}'", *[""] * (end - start - 1)]
+        found = _FIELD.fullmatch(lines[start])
+        value = " ".join([found[2], *lines[start + 1 : end]]).strip() if found else ""
+        if found and _is_prose(found[1], found[2].strip(), value):
+            quoted = value.replace("'", "''")
+            lines[start:end] = [f"{found[1]}: '{quoted}'", *[""] * (end - start - 1)]
         start = end
     return "\n".join(lines)
+
+
+def _is_prose(key: str, first_line: str, value: str) -> bool:
+    if key in ("name", "metadata") or value[:1] in ("", "|", ">") or _QUOTED.fullmatch(value):
+        return False
+    # Other clients' fields, such as `argument-hint: [file] [line]`, are of no use here and must not stop the load.
+    return key == "description" or bool(first_line)
 
 
 def _files(manifest: Path) -> Iterator[tuple[str, Path]]:

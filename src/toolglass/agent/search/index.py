@@ -8,15 +8,16 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
-from toolglass.agent.search.words import characters, terms
+from toolglass.agent.search.words import beginnings, characters, implied, numbers, terms
 from toolglass.tools import signature
 from toolglass.tools.tool import AnyTool
 
 MAX_QUERY = 4000
-_MAX_SENTENCES = 12
-_SATURATION, _LENGTH_EFFECT = 1.5, 0.6
-_FIELD_WEIGHTS = (2.0, 1.5, 0.7, 0.2)  # names, description, parameters, single Chinese characters
-_SENTENCE_SHARE = 0.9
+_MAX_SENTENCES = 40
+_SATURATION, _LENGTH_EFFECT = 1.5, 0.7
+_FIELD_WEIGHTS = (2.0, 1.2, 0.9, 0.2)  # names, description, parameters, single Chinese characters and numbers
+_INDIRECT = 0.8  # the weight of a term that the query only suggests
+_SENTENCE_SHARE = 0.5
 _SENTENCE_END = re.compile(r"[.?!;]\s+|[。？！；\n]|,? (?:and )?(?:then|also) |, and |，?(?:然后|另外|并且|顺便)|，再")
 
 
@@ -50,7 +51,8 @@ def _in_every_language(tool: AnyTool, option: str) -> list[str]:
 def _fields(tool: AnyTool) -> list[list[str]]:
     names = " ".join(dict.fromkeys([tool.name, *_in_every_language(tool, "label")]))
     details = " ".join([_about_parameters(tool), *tool.examples, *_in_every_language(tool, "reason")])
-    return [terms(names), terms(tool.description), terms(details), characters(names + tool.description)]
+    worded = [found + beginnings(found) for found in map(terms, (names, tool.description, details))]
+    return [*worded, [*characters(names + tool.description), *numbers(names)]]
 
 
 class ToolIndex:
@@ -72,8 +74,11 @@ class ToolIndex:
 
     def _scores(self, text: str) -> dict[int, float]:
         scores: defaultdict[int, float] = defaultdict(float)
-        for term, times in Counter([*terms(text), *characters(text)]).items():
-            stress = 2 * times / (times + 1)
+        found = terms(text)
+        stresses = dict.fromkeys([*implied(text, found), *beginnings(found)], _INDIRECT)
+        counted = Counter([*found, *characters(text), *numbers(text)])
+        stresses |= {term: 2 * times / (times + 1) for term, times in counted.items()}
+        for term, stress in stresses.items():
             for number, score in self._postings.get(term, ()):
                 scores[number] += score * stress
         return scores
