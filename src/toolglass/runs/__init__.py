@@ -12,6 +12,9 @@ if TYPE_CHECKING:
     from toolglass.runs.exchange import export_json as export_json
     from toolglass.runs.exchange import import_json as import_json
     from toolglass.runs.markdown import export_markdown as export_markdown
+    from toolglass.runs.replaying import Difference as Difference
+    from toolglass.runs.replaying import areplay as areplay
+    from toolglass.runs.replaying import replay as replay
     from toolglass.runs.store import RunStore as RunStore
 else:
     __all__, __getattr__, __dir__ = lazy_exports(
@@ -21,6 +24,7 @@ else:
             "entry": "Entry Summary",
             "exchange": "MAX_IMPORT_BYTES export_json import_json",
             "markdown": "export_markdown",
+            "replaying": "Difference areplay replay",
             "store": "RunStore",
         },
     )

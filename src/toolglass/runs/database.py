@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from urllib.parse import quote
 
 from toolglass.core.errors import ToolglassError
 from toolglass.core.language import say
@@ -12,7 +13,7 @@ from toolglass.core.language import say
 FORMAT = 1
 APPLICATION_ID = int.from_bytes(b"TGLS")
 BUSY_SECONDS = 10.0
-_CHECKED_UP_TO_BYTES = 32 << 20  # a check reads the whole file; damage in a larger one shows when it is reached
+_CHECKED_UP_TO_BYTES = 8 << 20  # a check reads the whole file; damage in a larger one shows when it is reached
 
 # A run is its events, in `parts`. Its `finished` event holds all of it, and so replaces the others.
 _SCHEMA = f"""
@@ -92,8 +93,9 @@ def _is_set_up(db: sqlite3.Connection, path: Path) -> bool:
 
 
 def _inspect(path: Path) -> bool:
-    with closing(sqlite3.connect(path, timeout=BUSY_SECONDS)) as db:
-        db.execute("PRAGMA query_only = ON")
+    # On closing, a writable connection folds a leftover log into the file; a read-only one leaves a new log behind.
+    mode = "ro" if Path(f"{path}-wal").exists() else "rw"
+    with closing(sqlite3.connect(f"file:{quote(bytes(path), safe='')}?mode={mode}", BUSY_SECONDS, uri=True)) as db:
         if not _is_set_up(db, path):
             return False
         small = path.stat().st_size <= _CHECKED_UP_TO_BYTES

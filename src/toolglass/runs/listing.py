@@ -4,6 +4,7 @@ import sqlite3
 from itertools import groupby
 from typing import Any
 
+from toolglass.core.secrets import clean_text
 from toolglass.runs.entry import Summary
 from toolglass.runs.writing import searchable
 
@@ -27,10 +28,10 @@ def summaries(
         conditions.append("owner = :owner")
     if before is not None:
         conditions.append("started_at < :before")
-    for index, term in enumerate(searchable(search).split()[:_MAX_TERMS]):
-        given[f"term{index}"] = term
+    for index, term in enumerate(clean_text(search).split()[:_MAX_TERMS]):
+        given |= {f"typed{index}": term, f"term{index}": searchable(term)}
         conditions.append(
-            f"(instr(lower(handed_in_as), :term{index}) "
+            f"(instr(lower(handed_in_as), lower(:typed{index})) "
             f"OR EXISTS (SELECT 1 FROM runs WHERE entry = entries.key AND instr(words, :term{index})))"
         )
     wanted = " AND ".join(conditions)

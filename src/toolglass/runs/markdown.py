@@ -60,14 +60,14 @@ def _heading(step: Step, numbers: dict[str, int]) -> str:
 
 def _source(figure: Figure, numbers: dict[str, int]) -> str:
     if figure.source is None:
-        return say("not traced", "未找到来源")
+        return say("not traced", "未溯源")
     if figure.source in numbers:
         return f"{say('Observation', '观察')} {numbers[figure.source]}"
     return say("the question", "问题") if figure.source == "question" else say("an earlier call", "之前的调用")
 
 
 def _side(run: Run) -> Iterator[str]:
-    yield f"## {say('Bare model', '裸模型') if run.mode == 'plain' else say('With tools (ReAct)', '带工具（ReAct）')}"
+    yield f"## {say('Bare model', '纯模型') if run.mode == 'plain' else say('With tools (ReAct)', '带工具（ReAct）')}"
     yield f"{say('Model: ', '模型：')}{_inline(run.model)} · {run.duration:.1f} s · {run.usage.total_tokens} tokens"
     numbers = {action.call_id: number for number, action in enumerate(run.actions, 1)}
     for step in run.steps:
