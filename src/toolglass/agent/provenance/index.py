@@ -22,10 +22,13 @@ _DIGITS = re.compile(r"[0-9]+(?:\.[0-9]+)?")
 _THOUSANDS = re.compile(r"[0-9]{1,3}(?:,[0-9]{3})++(?![0-9])(?:\.[0-9]+)?")
 _MAY_BE_GROUPED = re.compile(r",[0-9]{3}(?![0-9])")
 _SCALED = re.compile(r"[万亿千萬億]|illion|thousand|[0-9](?:[kKMB]\b|[eE][+-]?[0-9]| ?bn| ?× ?10)")
-_MOMENTS = re.compile(rf"(?=[\d{FIRST_CHARACTERS}])(?<!\d)(?:{MOMENT}|\d++(?:\.\d++){{2,}}+)", re.ASCII)
+_MOMENTS = re.compile(  # the lookahead spares plain numbers a trial of every form
+    rf"(?<!\d)(?=\d{{1,4}}+(?:[-/: 年月日点时A-Za-z]|\.\d++\.)|[{FIRST_CHARACTERS}])(?:{MOMENT}|\d++(?:\.\d++){{2,}}+)",
+    re.ASCII,
+)
 _MAY_BE_MOMENT = re.compile(r"\d(?:[-/:]\d|\.\d+\.\d| ?[年月日点时]| ?[AaPp]\.?[Mm])|[JFMASONDUG][a-zTM]{2}", re.ASCII)
 # Ample for telling calls apart, and they keep a lookup's cost from growing with the sources.
-_MAX_HITS, _MAX_PASSAGES = 100, 8
+_MAX_HITS, _MAX_PASSAGES = 200, 50
 
 
 class Hit(NamedTuple):
@@ -129,4 +132,4 @@ class Index:
 
 
 def _some(hits: Iterable[Hit], passages: Iterable[Passage]) -> Iterator[Hit]:
-    return chain(islice(hits, _MAX_HITS), *(passage.hits() for passage in islice(passages, _MAX_PASSAGES)))
+    return chain(islice(hits, _MAX_HITS), chain.from_iterable(map(Passage.hits, islice(passages, _MAX_PASSAGES))))

@@ -60,8 +60,8 @@ def _hours(text: str, hour: int) -> list[int]:
 
 def _time(found: re.Match[str], parts: list[int]) -> Mention:
     rest = [30] if "半" in found[0] else parts[1:3] or [0]
-    readings = tuple(("time", hour, *rest) for hour in _hours(found[0], parts[0]))
-    implied = [key for full in readings for key in (full[:3], (*full, 0)[:4], ("hour", full[1]))]
+    readings: tuple[Key, ...] = tuple(("time", hour, *rest) for hour in _hours(found[0], parts[0]))
+    implied: list[Key] = [key for full in readings for key in (full[:3], (*full, 0)[:4], ("hour", full[1]))]
     return Mention(*found.span(), "time", readings=readings, implies=tuple(dict.fromkeys(implied)))
 
 

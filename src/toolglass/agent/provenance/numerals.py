@@ -55,6 +55,8 @@ def english_number(text: str) -> Decimal:
     for word in re.findall("[a-z]+", text.lower()):
         if word in SCALES:
             _multiply_lower_terms(terms, SCALES[word])
+        elif word == "half":
+            terms.append((0, Decimal("0.5")))
         elif word == "dozen" and terms:
             terms[-1] = (0, terms[-1][1] * 12)
         elif word in WORDS:

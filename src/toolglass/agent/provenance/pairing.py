@@ -43,7 +43,9 @@ class _Claim(NamedTuple):
 def _claims(run: Run, starts: set[int], names: Iterable[str]) -> list[_Claim]:
     claims: dict[object, _Claim] = {}
     for mention in figures_in(run.answer[:_MAX_CHARACTERS]):
-        if mention.start not in starts or mention.in_range or mention.kind == "code" or mention.value == 1:
+        if mention.start not in starts or mention.in_range or mention.kind == "code":
+            continue
+        if mention.value == 1 and mention.unit.startswith("money"):  # only the base of a rate
             continue
         clause = _CLAUSE_END.split(run.answer[max(mention.start - 80, 0) : mention.start])[-1]
         topics = [str(found.lastgroup) for found in _TOPICS.finditer(clause)]

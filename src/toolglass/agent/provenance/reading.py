@@ -27,32 +27,38 @@ _TOKEN = re.compile(
     rf"(?=[\d.+\-hw百{FIRST_CHARACTERS}{_HAN[1:-1]}])(?<!\d(?=\d))(?:"
     r"(?P<address>(?:https?://|www\.)[!#-&*-;=?-Z_a-z~]++)"
     rf"|{MOMENT}"
-    r"|(?P<code>\d++(?:\.\d++){2,}+)"
+    r"|(?P<code>\d++(?:\.\d++){2,}+(?!,\d\d ?(?:€|EUR)))"
     r"|(?P<compound>(?:\d{1,4}[亿万]){1,2}\d{1,4}(?:[千万]|(?<=\d{3}))(?![\d.年]))"
+    r"|(?P<continental>(?<![\d,])\d{1,3}(?:\.\d{3}){0,6},\d\d(?= ?(?:€|EUR)))"
     rf"|(?P<number>(?P<digits>{_DIGITS})(?P<exponent>{_EXPONENT})?(?:[多余](?=[万亿]))?(?P<scale>{_SCALE})?)"
     rf"|(?P<chinese>(?!百分之|零下)(?:{_HAN_DIGIT}|[十拾]){_HAN}{{0,24}}+(?:点{_HAN_DIGIT}{{1,12}}+{_HAN_POWER}{{0,2}})?"
     r"|(?<=百分之)百))",
     re.ASCII,
 )
 _WORD = "|".join([*WORDS, "hundred", "thousand", "million", "billion"])
-_IN_WORDS = re.compile(rf"\b(?:{_WORD})\b(?:(?:[ -]|(?<=hundred) and )(?:{_WORD})\b){{0,12}}", re.IGNORECASE | re.ASCII)
+_IN_WORDS = re.compile(
+    rf"\b(?:half a )?(?:{_WORD})\b(?:(?:[ -]|(?<=hundred) and )(?:{_WORD})\b){{0,12}}", re.IGNORECASE | re.ASCII
+)
 _PERCENT = re.compile(r" ?(?:\\?%|per ?cent(?![a-z]))|(?P<per_mille>‰)|(?P<tenths> ?[折成](?![本交功员立绩]))")
-_SIGN = re.compile(r"(?:(?<![\dA-Za-z)%°℃-])[-–]|零下 ?|负|(?<!\d )\b(?i:minus|negative) )[$¥￥€£]?$")
-_NAME_BEFORE = re.compile(r"(?:[A-Za-z_]|[A-Z][A-Za-z]*-)$")
-_NO_NAME_BEFORE = re.compile(r"(?:USD|RMB|CNY|EUR|GBP|JPY|HKD|[\d ]x|\\[a-z]+|\d ?(?:°[CF]|[a-z]{1,2})-|°[CF]-)$")
+_SIGN = re.compile(r"(?:(?<![\dA-Za-z)%°℃-])[-–]|零下 ?|负|(?<!\d )\b(?i:minus|negative) )[$¥￥€£]?\Z")
+_NAME_BEFORE = re.compile(r"(?:[A-Za-z]|[A-Za-z0-9]_|[A-Z][A-Za-z]*-)$")
+_NO_NAME_BEFORE = re.compile(r"(?:USD|RMB|CNY|EUR|GBP|JPY|HKD|[\d ]x|\\(?:[nrt]|[a-z]{2,})|\d ?[a-z]{1,2}-|°[CF]-)$")
+_HEXADECIMAL = re.compile(r"[a-f]{1,8}\d")
 _HEDGE_BEFORE = re.compile(
     r"(?:(?P<over>over|more than|above|超过|逾|超)|about|around|roughly|approx\w*\.?|nearly|almost|close to|some|under"
-    r"|约[为合有是]?|约等于|大概[是有]?|近|差不多|[≈~])[ *$¥￥€£]*$",
+    r"|约[为合有是]?|约等于|大概[是有]?|近|差不多|[≈~])[ *$¥￥€£]*\Z",
     re.IGNORECASE,
 )
 _HEDGE_AFTER = re.compile(r"(?P<over>[多余+])|[^\d,，。;；\n]{0,5}(?:左右|上下| or so)")
 _FALLING = re.compile(
     r"\b(?:f[ae]ll|drop|down|decreas|declin|los[st]|lower|less|below|behind|deficit|shr[aiu]nk|short|owe|overdra|cheaper"
-    r"|colder|cooler|fewer|reduc)|[降跌减亏少低负慢欠]|下滑|赤字|逆差|[南西][纬经]|°\s?[SW]\b",
+    r"|colder|cooler|fewer|reduc|slip|slid|s[au]nk|dip|plung|tumbl|shed|spent|debit|withdr)"
+    r"|[降跌减亏少低负慢欠扣]|下[滑挫调]|回落|收?缩|[透支][支出]|赤字|逆差|[南西][纬经]|°\s?[SW]\b",
     re.IGNORECASE,
 )
 _CLAUSE_END = re.compile(r"[,，。;；\n]|\. ")
 _RANGE = re.compile(r"(?:°[CF]?|℃|度|元)? ?(?:[-–—~至到]|to) ?[$¥€£]?")
+_VAGUE = re.compile(rf"{_HAN_POWER}?{_HAN_DIGIT}{{2}}{_HAN_POWER}*")  # 两三天 is not 23 days
 _NEARBY = 24
 
 
@@ -129,7 +135,7 @@ def _in_digits(found: re.Match[str], *, generous: bool) -> Iterator[Mention]:
 
 def _in_chinese(found: re.Match[str], *, generous: bool) -> Iterator[Mention]:
     text, written = found.string, found[0]
-    if text.endswith(("星期", "周", "礼拜", "第"), 0, found.start()):
+    if text.endswith(("星期", "周", "礼拜", "第"), 0, found.start()) or _VAGUE.fullmatch(written):
         return
     mention = _number(text, *found.span(), chinese_number(written))
     # Most numerals in prose are parts of words: 一般, 十分, 三亚.
@@ -142,12 +148,14 @@ def _mentions(text: str, *, generous: bool) -> Iterator[Mention]:
     for found in _TOKEN.finditer(text):
         form = found.lastgroup
         if form == "number":
-            if not _is_in_name(text, found.start()):
+            if not (_is_in_name(text, found.start()) or _HEXADECIMAL.match(text, found.end())):
                 yield from _in_digits(found, generous=generous)
         elif form == "chinese":
             yield from _in_chinese(found, generous=generous)
         elif form == "compound":
             yield _number(text, *found.span(), chinese_number(found[0]))
+        elif form == "continental":
+            yield _number(text, *found.span(), Decimal(found[0].replace(".", "").replace(",", ".")))
         elif form == "code":
             yield Mention(*found.span(), "code", readings=(("code", found[0]),), implies=(("code", found[0]),))
         elif form != "address":

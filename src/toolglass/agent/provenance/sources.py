@@ -10,7 +10,6 @@ from typing import Any
 
 from toolglass.agent.provenance.mention import EXACT, Key, Mention
 from toolglass.agent.provenance.reading import narrowed, read
-from toolglass.core.messages import ToolCall
 from toolglass.core.run import Run
 from toolglass.core.steps import Observation
 
@@ -49,7 +48,8 @@ class Source:
     place: int
     tool: str = ""
     arguments: Mapping[str, Any] = field(default_factory=dict)
-    """Those that the model chose."""
+    edited: set[Decimal] = field(default_factory=set)
+    """Numbers in the arguments that a person put there, not the model."""
     writers: list["Source"] = field(default_factory=list)
     """Earlier calls that may have put the model's own numbers where this one reads."""
 
@@ -62,6 +62,9 @@ class Source:
         """What the call was about, such as a city or a file."""
         return {text for _, text in self.values if len(text) in _NAME_LENGTHS and any(map(str.isalpha, text))}
 
+    def _is_edited(self, mention: Mention) -> bool:
+        return mention.kind == "number" and mention.value in self.edited
+
     def _is_setting(self, name: str) -> bool:
         return bool(_SETTING.search(name) or (name in ("days", "count", "n") and _FETCHES.search(self.tool)))
 
@@ -73,6 +76,7 @@ class Source:
             _SETTING_IN_CODE.sub("", text) if re.search("(?i)round|select|print", text) else text for text in texts
         ]
         found = ((text[mention.start : mention.end], mention) for text in texts for mention in read(text))
+        found = (pair for pair in found if not self._is_edited(pair[1]))
         return list(islice(found, _MAX_INPUTS))
 
     @cached_property
@@ -89,7 +93,7 @@ class Source:
 
     def echoes(self, found: Mention) -> bool:
         """Whether this part of the result only repeats an argument."""
-        if not self.arguments:
+        if not self.arguments or self._is_edited(found):
             return False
         given, settings = self._given
         if found.kind != "number":
@@ -114,20 +118,8 @@ def _forms(mention: Mention) -> Iterator[Decimal]:
         yield EXACT.quantize(value, EXACT.scaleb(1, -places))
 
 
-def _models_own(call: ToolCall | None, used: Mapping[str, Any] | None) -> Mapping[str, Any]:
-    """The arguments that ran, less any that a person edited."""
-    if call is None or used is None:
-        return call.arguments if call else used or {}
-    if call.arguments == used:
-        return used
-    own = {str(value) for _, value in _leaves(call.arguments)}
-    was_mended = {name for name, value in used.items() if _same_numbers(value, own)}
-    return {name: value for name, value in used.items() if name in was_mended or isinstance(value, str | list | dict)}
-
-
-def _same_numbers(value: Any, texts: set[str]) -> bool:
-    wanted = {mention.value for mention in read(str(value))}
-    return any(mention.value in wanted for text in texts for mention in read(text, generous=True))
+def _numbers_in(arguments: Mapping[str, Any]) -> set[Decimal]:
+    return {found.value for _, text in _leaves(arguments) for found in read(text, generous=True)}
 
 
 def _link_writers(sources: list[Source]) -> None:
@@ -152,10 +144,12 @@ def sources_of(run: Run) -> list[Source]:
 
     def add(id: str, text: str) -> None:
         call, action = calls.get(id), used.get(id)
-        arguments = _models_own(call, action.arguments if action else None)
+        asked = call.arguments if call else action.arguments if action else {}
+        arguments = action.arguments if action else asked
+        edited = set() if arguments == asked else _numbers_in(arguments) - _numbers_in(asked)
         if str(arguments.get("call_id")) not in observed:  # reading on in a result that is here in full
             tool = action.tool if action else call.name if call else ""
-            sources.append(Source(id, text, turn, len(sources), tool, arguments))
+            sources.append(Source(id, text, turn, len(sources), tool, arguments, edited))
 
     for message in run.messages:
         if message.role == "user":

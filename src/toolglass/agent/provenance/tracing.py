@@ -12,6 +12,7 @@ from toolglass.agent.provenance.sources import QUESTION, Source, sources_of
 from toolglass.core.run import Figure, Run
 
 _MAX_ASSUMED = 20
+_ENOUGH_FROM_LARGE_SOURCES = 4
 _SUBJECT_REACH = 200
 
 
@@ -47,11 +48,14 @@ class _Tracer:
             yield from ((hit, figure.kind != "number") for hit in self._index.implying(key))
 
     def _support(self, figure: Mention, before: int) -> list[tuple[Hit, bool]]:
-        return [
-            (hit, is_exact)
-            for hit, is_exact in self._candidates(figure)
-            if hit.passage.source.place < before and not hit.passage.source.echoes(hit.mention)
-        ]
+        support, skimmed = [], 0
+        for hit, is_exact in self._candidates(figure):
+            if hit.passage.source.place < before and not hit.passage.source.echoes(hit.mention):
+                support.append((hit, is_exact))
+                skimmed += hit.passage.is_skimmed
+                if skimmed == _ENOUGH_FROM_LARGE_SOURCES:
+                    break
+        return support
 
     def _origins(self, given: Mention, call: Source) -> set[Source]:
         """Where an argument may have come from."""

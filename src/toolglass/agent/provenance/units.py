@@ -34,12 +34,12 @@ _UNITS = {
     "minutes": r"minutes?|mins?|分钟",
     "seconds": r"seconds?|secs?|秒",
     "points": r"个百分点|percentage points?",
-    "count": r"[个条件次种项人名位家本张首台份篇只辆行笔层级杯]|people|(?!(?:plus|minus|times|less|across|versus|this|was|has"
-    r"|equals|gives|makes|means|yields|leaves|comes|becomes)\b)[a-z]{3,20}s",
+    "count": r"[个条件次种项人名位家本张首台份篇只辆行笔层级杯]|people"
+    r"|(?!(?:plus|minus|times|less|across|versus|this|equals|gives|makes|means|yields|leaves|comes|becomes)\b)[a-z]{3,20}s",
 }
 _NAMES = list(_UNITS)
 _AFTER = re.compile(
-    r"[*`]{0,2}[ \u00a0-]?(?:" + "|".join(f"({pattern})" for pattern in _UNITS.values()) + r")(?<![a-z](?=[a-z]))",
+    r"[*`多余]{0,2}[ \u00a0-]?(?:" + "|".join(f"({pattern})" for pattern in _UNITS.values()) + r")(?<![a-z](?=[a-z]))",
     re.IGNORECASE,
 )
 _BEFORE = {"$": "money", "¥": "money", "￥": "money", "€": "money eur", "£": "money gbp"}

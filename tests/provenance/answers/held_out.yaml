@@ -1,0 +1,72 @@
+# Written and labelled by a model before the tracer was first scored. The notation is that of tuning.yaml.
+- q: 我下周去东京，带 8000 元人民币够吗？顺便看看天气
+  calls:
+    - [get_exchange_rate, {from_currency: CNY, to_currency: JPY, amount: 8000}, "8000 CNY = 171432.00 JPY（2026-04-03 参考汇率：1 CNY = 21.429 JPY；来源：Frankfurter）"]
+    - [get_weather, {city: 东京, days: 2}, "东京（2026-04-03 18:00）：阴，气温 13.2°C，湿度 64%，风速 9.4 km/h\n2026-04-04：小雨，最低 9.1°C，最高 15.8°C，降水概率 80%\n2026-04-05：晴，最低 8°C，最高 19.5°C，降水概率 5%"]
+  a: |
+    **1. 换汇**：⟦8,000|q⟧ 元 ≈ **⟦17.14 万|1⟧日元**（汇率 ⟦21.43|1⟧）。按每天 ⟦2 万|-⟧日元算，够用 ⟦8|-⟧ 天。
+    **2. 天气**：
+    - ⟦4月4日|2⟧：小雨，⟦9|2⟧～⟦16|2⟧℃，降水概率 ⟦80%|2⟧
+    - ⟦4月5日|2⟧：晴，⟦8|2⟧～⟦19.5|2⟧℃
+- q: I have a $350,000 mortgage at 6.5% for 30 years. Monthly payment?
+  calls:
+    - [calculate, {expression: "350000*(0.065/12)/(1-(1+0.065/12)^-360)"}, "350000*(0.065/12)/(1-(1+0.065/12)^-360) ≈ 2212.23808222538"]
+  a: Your payment on $⟦350K|q⟧ at ⟦6.5%|q⟧ is **$⟦2,212.24|1|12;360⟧** a month. Over the ⟦30|q⟧-year term (⟦360|-⟧ payments) that is about $⟦796,400|-⟧.
+- {q: "987654321 除以 12345", calls: [[calculate, {expression: "987654321/12345"}, "987654321/12345 ≈ 80004.4002430134"]], a: "结果约为 ⟦80004.40|1⟧（保留⟦2|-⟧位小数）。"}
+- {q: "987654321 除以 12345", a: "⟦987654321|q⟧ ÷ ⟦12345|q⟧ ≈ ⟦80004.56|-⟧，余数是 ⟦4941|-⟧。"}
+- {q: "Do I need an umbrella in Seattle?", calls: [[get_weather, {city: Seattle}, "Seattle at 2026-10-21 08:30: light rain, temperature 10.6°C, humidity 93%, wind 18.4 km/h"]], a: "Yes. As of ⟦8:30 a.m.|1⟧ it's ⟦10.6|1⟧ °C (⟦51|-⟧ °F) with ⟦93|1⟧ % humidity and an ⟦18|1⟧ km/h (⟦11|-⟧ mph) breeze."}
+- {q: "伦敦现在几点，和北京差几小时", calls: [[get_current_datetime, {timezone: Europe/London}, "2026-12-24 07:05:33 星期四（Europe/London，UTC+00:00）"], [get_current_datetime, {timezone: Asia/Shanghai}, "2026-12-24 15:05:33 星期四（Asia/Shanghai，UTC+08:00）"]], a: "伦敦是⟦早上7:05|1⟧，北京是⟦15时05分|2⟧，相差⟦8|-⟧小时。"}
+- {q: "How many days until Christmas?", calls: [[get_current_datetime, {}, "2026-11-30 10:12:00 Monday (local time, UTC+01:00)"]], a: "Today is ⟦30 Nov 2026|1⟧, so there are ⟦25|-⟧ days until ⟦December 25|-⟧."}
+- {q: "哪个国家的客户消费最多？", calls: [[query, {sql: "SELECT BillingCountry, ROUND(SUM(Total), 2) t FROM Invoice GROUP BY 1 ORDER BY t DESC LIMIT 3"}, "BillingCountry,t\nUSA,523.06\nCanada,303.96\nFrance,195.1"]], a: "前⟦3|-⟧名：\n1、美国：$⟦523.06|1⟧\n2、加拿大：$⟦303.96|1⟧\n3、法国：$⟦195.10|1⟧\n美国比加拿大高约⟦72%|-⟧。"}
+- {q: "How tall is Everest?", calls: [[wikipedia, {title: Mount Everest}, "Its elevation of 8,848.86 m (29,031 ft 8 in) was most recently established in 2020. First ascent: 29 May 1953."]], a: "Everest stands ⟦8,849|1⟧ metres (⟦29,032|-⟧ ft) high, per a ⟦2020|1⟧ survey. It was first climbed on ⟦May 29, 1953|1⟧."}
+- {q: "长江多长", calls: [[wikipedia, {title: 长江}, "长江全长6,300公里，流域面积达180万平方公里，约占中国陆地总面积的1/5。"]], a: "长江全长约⟦6300|1⟧千米，流域面积⟦1,800,000|1⟧平方公里，流经⟦11|-⟧个省级行政区。"}
+- {q: "Bitcoin price?", calls: [[search, {query: bitcoin price}, "Search is rate limited (429). Try again in 60 s.", false]], a: "I couldn't check. Try again in ⟦60|-⟧ seconds; it was near $⟦60,000|-⟧ in ⟦2024|-⟧."}
+- {q: "查一下 500 英镑等于多少港币", calls: [[get_exchange_rate, {from_currency: GBP, to_currency: HK, amount: 500}, "无法识别货币“HK”。", false], [get_exchange_rate, {from_currency: GBP, to_currency: HKD, amount: 500}, "500 GBP = 4937.55 HKD（2026-08-14 参考汇率：1 GBP = 9.8751 HKD）"]], a: "£⟦500|q⟧ 可兑换 HK$⟦4,937.55|2⟧，汇率为 ⟦1|2⟧:⟦9.8751|2⟧（⟦2026/8/14|2⟧）。"}
+- {q: "Tip on an $86.40 bill?", calls: [[calculate, {expression: "86.40*0.18"}, "86.40*0.18 = 15.552"], [calculate, {expression: "86.40+15.55"}, "86.40+15.55 = 101.95"]], a: "An ⟦18%|-⟧ tip is $⟦15.55|1|0.18⟧, for a total of $⟦101.95|2|0.18⟧."}
+- {q: "身高175cm，体重70kg，BMI？", calls: [[calculate, {expression: "70/1.75^2"}, "70/1.75^2 ≈ 22.8571428571429"]], a: "您的 BMI 约为 ⟦22.9|1|1.75;2⟧，处于正常范围（⟦18.5|-⟧–⟦23.9|-⟧）。"}
+- {q: "20!", calls: [[calculate, {expression: "20!"}, "20! = 2432902008176640000"]], a: "⟦20|q⟧! = ⟦2 432 902 008 176 640 000|1⟧ ≈ ⟦2.43e18|1⟧"}
+- {q: "一光年多少公里", calls: [[calculate, {expression: "299792.458*31557600"}, "299792.458*31557600 = 9460730472580.8"]], a: "约 ⟦9.46万亿|1|299792.458;31557600⟧公里，即 ⟦9.46×10¹²|1|299792.458;31557600⟧ km。"}
+- {q: "Summarise q3.xlsx", calls: [[read_file, {path: q3.xlsx}, "Region | Revenue | Growth\nNorth | 1250000 | 0.083\nSouth | 987500 | -0.021\nWest | 2100400 | 0.15"]], a: "In Q3, West led with $⟦2.1M|1⟧ (+⟦15%|1⟧), North made $⟦1.25M|1⟧ (+⟦8.3%|1⟧), and South slipped ⟦2.1%|1⟧ to $⟦987.5K|1⟧."}
+- {q: "成绩单里平均分多少", calls: [[analyze, {sql: "select avg(分数), max(分数), min(分数), count(*) from 成绩"}, "avg,max,min,count\n78.63333333,99,41,30"]], a: "全班⟦30|1⟧名同学，平均⟦78.6|1⟧分，最高⟦99|1⟧分，最低⟦41|1⟧分，极差⟦58|-⟧分。"}
+- {q: "Where's order 77120?", calls: [[track, {order: "77120"}, '{"order":77120,"eta":"2026-02-17","window":"14:00-16:00","weight_kg":2.4}']], a: "Order #⟦77120|q⟧ (⟦2.4|1⟧ kg) arrives ⟦02/17/2026|1⟧ between ⟦2 PM|1⟧ and ⟦4 PM|1⟧."}
+- {q: "明天北京到上海的高铁", calls: [[trains, {from: 北京, to: 上海}, "G1 07:00 11:29 ¥662\nG3 08:00 12:32 ¥667"]], a: "G1 次⟦7点|1⟧出发，⟦11点29分|1⟧到，票价⟦662|1⟧元，全程约⟦4.5|-⟧小时；G3 次 ⟦8:00|1⟧ 出发，⟦667|1⟧ 元。"}
+- {q: "Moscow temp?", calls: [[get_weather, {city: Moscow}, "Moscow at 2027-01-02 06:00: overcast, temperature -11.7°C, humidity 84%"]], a: "It's about ⟦12|1⟧ degrees below zero (⟦–11.7|1⟧°C)."}
+- {q: "沈阳气温", calls: [[get_weather, {city: 沈阳, days: 1}, "沈阳：晴，气温 -6°C\n2026-12-09：晴，最低 -14°C，最高 -3°C，降水概率 0%"]], a: "当前⟦－６|1⟧℃，明天⟦-14|1⟧℃~⟦-3|1⟧℃，降水概率⟦0%|1⟧。"}
+- {q: "Convert 98.6F to Celsius", calls: [[calculate, {expression: "(98.6-32)*5/9"}, "(98.6-32)*5/9 = 37"]], a: "Subtract ⟦32|-⟧ and multiply by ⟦5|-⟧/⟦9|-⟧: ⟦98.6|q⟧°F is ⟦37|1|32;5;9⟧°C."}
+- {q: "三个人平分一千二百块", calls: [[calculate, {expression: "1200/3"}, "1200/3 = 400"]], a: "⟦1200|q⟧ 元由 ⟦3|q⟧ 人平分，每人 ⟦400|1⟧ 元。"}
+- {q: "What's half a million divided by 16?", calls: [[calculate, {expression: "500000/16"}, "500000/16 = 31250"]], a: "⟦500,000|q⟧ ÷ ⟦16|q⟧ = ⟦31,250|1⟧."}
+- {q: "比亚迪去年销量", calls: [[search, {query: 比亚迪 年销量}, "1. 比亚迪2024年全年销量427.21万辆，同比增长41.26%\n2. 海外销量41.72万辆"]], a: "⟦2024|1⟧ 年销量超过 ⟦427 万|1⟧辆，同比增长⟦四成|1⟧多，其中海外约 ⟦42 万|1⟧辆，占比近 ⟦10%|-⟧。"}
+- {q: "Apple's last quarter?", calls: [[search, {query: Apple quarterly revenue}, "Apple posted revenue of $94.9 billion, up 6 percent year over year, and EPS of $0.97."]], a: "Revenue was $⟦94.9B|1⟧ (up ⟦6%|1⟧), with earnings of ⟦97|1⟧ cents a share. iPhone made about $⟦46B|-⟧."}
+- {q: "苹果市值", calls: [[search, {query: Apple market cap}, "Apple's market cap is $3.45 trillion; cash is $65.2 billion."]], a: "市值约 ⟦3.45 万亿|1⟧美元，现金 ⟦652 亿|1⟧美元。"}
+- {q: "苹果现金", calls: [[search, {query: Apple cash}, "Cash is $65.2 billion."]], a: "现金约 ⟦65.2 亿|-⟧美元。"}
+- {q: "Sum the primes below 1000", calls: [[run_python, {code: "print(sum(n for n in range(2, 1000) if all(n % d for d in range(2, n))))"}, "76127"]], a: "There are ⟦168|-⟧ primes below ⟦1,000|q⟧ and they sum to ⟦76,127|1|2⟧."}
+- {q: "斐波那契第50项", calls: [[run_python, {code: "a,b=0,1\nfor _ in range(50): a,b=b,a+b\nprint(a)"}, "12586269025"]], a: "第 ⟦50|q⟧ 项是 ⟦12586269025|1⟧，约 ⟦125.9 亿|1⟧。"}
+- {q: "Disk usage?", calls: [[disk, {}, "/dev/sda1 used 412G of 500G (82%)"]], a: "You're using ⟦412|1⟧ GB of ⟦500|1⟧ GB, or ⟦82|1⟧ percent; ⟦88|-⟧ GB is free."}
+- {q: "服务器状态", calls: [[ping, {}, "host 192.168.1.20 latency=23.48ms loss=0.5% uptime 14 days"]], a: "⟦192.168.1.20|1⟧ 延迟 ⟦23.5|1⟧ms，丢包率⟦百分之0.5|1⟧，已运行 ⟦14|1⟧ 天（⟦2|-⟧ 周）。"}
+- {q: "Book a table for 4 at 7pm", calls: [[book, {people: 4, time: "19:00"}, "Booked for 4 at 19:00. Reference 558201."]], a: "Done: ⟦4|q⟧ people at ⟦7:00 PM|q⟧, reference ⟦558201|1⟧."}
+- {q: "帮我定个提醒", calls: [[remind, {at: "2026-06-01 09:00"}, "已设置提醒：2026-06-01 09:00"]], a: "已设置在⟦6月1日|-⟧⟦上午9点|-⟧提醒您。"}
+- {q: "How much is 3 nights in Bern?", calls: [[calculate, {expression: "3*180"}, "3*180 = 540"], [get_exchange_rate, {from_currency: CHF, to_currency: USD, amount: 540}, "540 CHF = 612.36 USD (rate on 2026-05-11: 1 CHF = 1.134 USD)"]], a: "At CHF ⟦180|-⟧ a night, ⟦3|q⟧ nights cost CHF ⟦540|1|180⟧, or roughly $⟦610|2|180⟧."}
+- {q: "黄金多少钱一克", calls: [[search, {query: 金价}, "现货黄金报 2650.3 美元/盎司"], [calculate, {expression: "2650.3/31.1035*7.25"}, "2650.3/31.1035*7.25 ≈ 617.765685533782"]], a: "国际金价 ⟦2650.3|1⟧ 美元/盎司，按汇率 ⟦7.25|-⟧ 折合约 ⟦618|2|31.1035;7.25⟧ 元/克。"}
+- {q: "Who won?", calls: [[search, {query: final score}, "Spain beat England 2-1 on 14 July 2024; Oyarzabal scored in the 86th minute before 65,600 fans."]], a: "Spain won ⟦2|1⟧–⟦1|1⟧ on ⟦July 14|1⟧, with an ⟦86|1⟧th-minute goal, their ⟦4|-⟧th title."}
+- {q: "介绍一下故宫", a: "故宫建成于⟦1420|-⟧年，占地⟦72万|-⟧平方米，有房屋⟦九千|-⟧余间。\n一、门票：旺季⟦60|-⟧元\n二、开放时间：⟦8:30|-⟧-⟦17:00|-⟧"}
+- {q: "Explain HTTP 404", a: "⟦404|q⟧ means not found. Unlike ⟦410|-⟧, it says nothing on permanence. To fix it: (1) check the URL, (2) clear the cache, (3) ask the owner."}
+- {q: "发票金额是多少", calls: [[read_image, {path: 发票.png}, "开票日期：2025年08月19日\n金额 ￥1,886.79 税率 6% 税额 ￥113.21\n价税合计（大写）贰仟圆整"]], a: "⟦2025-08-19|1⟧ 开具，不含税 ⟦1886.79|1⟧ 元，税额 ⟦113.21|1⟧ 元（⟦6%|1⟧），合计 ⟦2000|1⟧ 元。"}
+- {q: "Summarise the report", calls: [[read_file, {path: report.pdf}, "Page 4\nChurn rose from 3.1% to 4.7% in March 2025. We lost 1,204 accounts. NPS: 38."]], a: "Churn hit ⟦4.7%|1⟧ in ⟦March 2025|1⟧, up ⟦1.6|-⟧ points from ⟦3.1%|1⟧. Around ⟦1,200|1⟧ accounts left and NPS is ⟦83|-⟧."}
+- {q: "库存够 200 件吗", calls: [[stock, {sku: X-200, site: sz}, "135"], [stock, {sku: X-200, site: bj}, "48"]], a: "X-200 深圳仓 ⟦135|1⟧ 件，北京仓 ⟦48|2⟧ 件，合计 ⟦183|-⟧ 件，距 ⟦200|q⟧ 件还差 ⟦17|-⟧ 件。"}
+- {q: "Compare Cairo and Lima", calls: [[get_weather, {city: Cairo}, "Cairo: clear, temperature 34.2°C, humidity 21%, wind 15 km/h"], [get_weather, {city: Lima}, "Lima: overcast, temperature 21°C, humidity 82%, wind 15 km/h"]], a: "| City | Temp | Humidity | Wind |\n|---|---|---|---|\n| Cairo | ⟦34|1⟧°C | ⟦21%|1⟧ | ⟦15|1⟧ km/h |\n| Lima | ⟦21|2⟧°C | ⟦82%|2⟧ | ⟦15|2⟧ km/h |"}
+- {q: "10万元存3年，年利率2.75%，复利", calls: [[calculate, {expression: "100000*(1+2.75%)^3"}, "100000*(1+2.75%)^3 = 108478.9546875"]], a: "$$⟦100000|q⟧\\times(⟦1|-⟧+⟦0.0275|q⟧)^⟦3|q⟧\\approx⟦108{,}478.95|1⟧$$\n到期约⟦10.85万|1⟧元，利息⟦8478.95|-⟧元。"}
+- {q: "Chance of two sixes?", calls: [[calculate, {expression: "1/36"}, "1/36 ≈ 0.0277777777777778"]], a: "It's about ⟦2.78%|1|36⟧, or ⟦.028|1|36⟧."}
+- {q: "这个月账户变动", calls: [[ledger, {}, "期初 5,200.00；支出 -6,130.50；期末 -930.50"]], a: "本月支出 ⟦6130.5|1⟧ 元，期末透支 ⟦930.5|1⟧ 元，期初为 ⟦5200|1⟧ 元。"}
+- {q: "Sydney's coordinates", calls: [[geocode, {name: Sydney}, '{"lat": -33.86785, "lon": 151.20732, "population": 4627345}']], a: "Sydney lies at ⟦33.87|1⟧°S, ⟦151.21|1⟧°E and has over ⟦4.6 million|1⟧ residents."}
+- {q: "孔子哪年出生", calls: [[wikipedia, {title: 孔子}, "孔子（前551年9月28日—前479年4月11日），鲁国人。"]], a: "孔子生于公元前⟦551|1⟧年，卒于前⟦479|1⟧年，享年⟦73|-⟧岁。"}
+- {q: "How long is the film?", calls: [[film, {title: Dune}, '{"year": 2021, "runtime": 155, "rating": 8.0, "votes": 912345}']], a: "Dune (⟦2021|1⟧) runs ⟦155|1⟧ minutes (⟦2|-⟧h ⟦35|-⟧m) and scores ⟦8|1⟧/⟦10|-⟧ from ⟦912k|1⟧ votes."}
+- {q: "今天星期几", calls: [[get_current_datetime, {}, "2026-10-01 00:20:41 星期四（本地时间，UTC+08:00）"]], a: "今天是⟦二〇二六年十月一日|1⟧，星期四，现在⟦凌晨0点20分|1⟧。假期到⟦10月7日|-⟧结束。"}
+- {q: "What day is it?", calls: [[get_current_datetime, {}, "2026-03-09 12:00:05 Monday (local time, UTC-05:00)"]], a: "It's Monday the ⟦9|1⟧th, week ⟦11|-⟧ of ⟦2026|1⟧; the clocks changed on ⟦3/8/2026|-⟧."}
+- {q: "半径 2.5 米的圆周长", calls: [[calculate, {expression: "2*pi*2.5"}, "2*pi*2.5 ≈ 15.707963267949"]], a: "第1步：写出公式。\n第2步：代入 r=⟦2.5|q⟧，得 ⟦15.71|1|2⟧ 米，不是 ⟦15.8|-⟧ 米。"}
+- {q: "Any failing tests?", calls: [[ci, {}, "412 passed, 3 failed, 7 skipped in 61.92s"]], a: "⟦3|1⟧ tests failed out of ⟦422|-⟧; ⟦412|1⟧ passed in about ⟦62|1⟧ seconds."}
+- {q: "房价走势", calls: [[search, {query: 房价}, "11月新房均价 58,420 元/㎡，环比跌0.3%，成交 1.2 万套。"]], a: "⟦11月|1⟧均价约⟦5.8万|1⟧元/㎡，环比下跌⟦0.3%|1⟧，成交⟦12000|1⟧套，预计⟦12月|-⟧企稳。"}
+- {q: "Price in Germany?", calls: [[read_page, {url: "https://shop.example/de/4410"}, "Preis: 1.299,00 € inkl. 19% MwSt."]], a: "It costs €⟦1,299|1⟧ including ⟦19%|1⟧ VAT."}
+- {q: "把 3.5 公斤换成磅", calls: [[calculate, {expression: "3.5*2.20462"}, "3.5*2.20462 = 7.71617"]], a: "⟦3.5|q⟧ kg ≈ ⟦7.72|1|2.20462⟧ 磅（每公斤 ⟦2.2|-⟧ 磅）。"}
+- {q: "Inflation now?", calls: [[search, {query: CPI inflation}, "CPI rose 2.9% in the 12 months to December; core was 3.2%. The Fed holds rates at 4.25%-4.50%."]], a: "Headline inflation is ⟦2.9%|1⟧ and core ⟦3.2%|1⟧, above the ⟦2%|-⟧ target. Rates are ⟦4.25|1⟧–⟦4.5%|1⟧."}
+- {q: "客服电话和营业时间", calls: [[read_page, {url: "https://example.com/help"}, "热线 95588，工作日 9:00—17:30，7天无理由退货"]], a: "电话 ⟦95588|1⟧，⟦上午9点|1⟧到⟦下午5点半|1⟧，支持⟦七|1⟧天无理由退货，⟦15|-⟧天换货。"}
+- {q: "Mean of 4, 8, 15, 16, 23, 42", calls: [[calculate, {expression: "(4+8+15+16+23+42)/6"}, "(4+8+15+16+23+42)/6 = 18"]], a: "The ⟦6|-⟧ numbers sum to ⟦108|-⟧, so the mean is ⟦18|1|6⟧. The largest is ⟦42|q⟧."}

@@ -1,0 +1,53 @@
+# Answers written and labelled by a model. The tool results are made up for the purpose.
+# A figure is marked ⟦text|source⟧ or ⟦text|source|assumed inputs⟧. Its source is q (the question), a call's number, or -.
+# A call is [tool, arguments, result], with a fourth item, false, if it failed.
+- {q: "12345 × 6789 等于多少？", calls: [[calculate, {expression: "12345*6789"}, "12345*6789 = 83810205"]], a: "⟦12345|q⟧ × ⟦6789|q⟧ = **⟦83,810,205|1⟧**，约 ⟦8381万|1⟧。"}
+- {q: "What is 12345 * 6789?", a: "⟦12345|q⟧ times ⟦6789|q⟧ is ⟦83,810,105|-⟧."}
+- {q: "100 美元能换多少人民币？", calls: [[calculate, {expression: "100 * 7.2"}, "100 * 7.2 = 720"]], a: "按 ⟦7.2|-⟧ 的汇率，⟦100|q⟧ 美元约合 ⟦720|1|7.2⟧ 元。"}
+- {q: "Convert 250 USD to euros", calls: [[get_exchange_rate, {from_currency: USD, to_currency: EUR, amount: 250}, "250 USD = 230.68 EUR (rate on 2026-03-05: 1 USD = 0.92271 EUR; source: Frankfurter)"]], a: "$⟦250|q⟧ is about €⟦231|1⟧, at ⟦0.9227|1⟧ euros per dollar as of ⟦March 5, 2026|1⟧."}
+- {q: "深圳天气怎么样", calls: [[get_weather, {city: 深圳}, "深圳（2026-07-09 14:15）：多云，气温 31.4°C，湿度 78%，风速 12.6 km/h"]], a: "深圳现在多云，⟦31.4|1⟧℃，湿度⟦78%|1⟧，风速约⟦13|1⟧公里/小时，体感可能有⟦36|-⟧度。"}
+- {q: "哈尔滨冷吗", calls: [[get_weather, {city: 哈尔滨}, "哈尔滨：晴，气温 -18.3°C，湿度 55%"]], a: "很冷，⟦零下18|1⟧度左右，建议穿⟦3|-⟧层衣服。"}
+- {q: "How cold is Oslo?", calls: [[get_weather, {city: Oslo}, "Oslo: snow, temperature -4°C, humidity 90%"]], a: "It is ⟦4|-⟧°C in Oslo with ⟦90%|1⟧ humidity."}
+- {q: "Weather in Paris", calls: [[get_weather, {city: Paris}, "Open-Meteo failed (HTTP 503) after 3 tries.", false]], a: "The service failed (⟦503|-⟧). Paris is usually ⟦12|-⟧–⟦18|-⟧°C now."}
+- {q: "现在几点？", calls: [[get_current_datetime, {}, "2026-11-02 15:04:09 星期一（本地时间，UTC+08:00）"]], a: "现在是⟦2026年11月2日|1⟧，星期一，⟦下午3点04分|1⟧（⟦UTC+8|1⟧）。"}
+- {q: "What time is it in New York?", calls: [[get_current_datetime, {timezone: America/New_York}, "2026-06-30 21:45:10 Tuesday (America/New_York, UTC-04:00)"]], a: "It's ⟦9:45 PM|1⟧ on Tuesday, ⟦June 30th|1⟧, which is ⟦1:45 AM|-⟧ in UTC."}
+- {q: "今天几号", a: "我无法获取当前日期，我的知识截至⟦2024年6月|-⟧。"}
+- {q: "去年营收多少", calls: [[query, {sql: "select sum(amount) from sales"}, "sum\n1234567890"]], a: "去年营收约⟦12.3亿|1⟧元，即⟦123,457万|1⟧元。"}
+- {q: "Population of Canada?", calls: [[search, {query: Canada population}, "Canada's population was estimated at 41,288,599 on July 1, 2024."]], a: "About ⟦41.3 million|1⟧ as of ⟦July 2024|1⟧, up from ⟦38 million|-⟧ in ⟦2020|-⟧."}
+- {q: "37 占 296 的百分之几", calls: [[calculate, {expression: "37/296"}, "37/296 = 0.125"]], a: "⟦37|q⟧ 占 ⟦296|q⟧ 的 ⟦12.5%|1⟧。"}
+- {q: "What's 15% of 80?", calls: [[calculate, {expression: "80*0.15"}, "80*0.15 = 12"]], a: "⟦15%|q⟧ (⟦0.15|q⟧) of ⟦80|q⟧ is ⟦12|1⟧."}
+- {q: "１２３加４５６", calls: [[calculate, {expression: "123+456"}, "123+456 = 579"]], a: "⟦123|q⟧＋⟦４５６|q⟧＝⟦５７９|1⟧"}
+- {q: "Tips for Rome today?", calls: [[get_weather, {city: Rome}, "Rome: clear, temperature 3°C, wind 2 km/h"]], a: "Here are ⟦3|-⟧ tips:\n1. Wrap up, it is ⟦3|1⟧°C.\n2. Walk.\n3. Rest for ⟦2|-⟧ hours."}
+- {q: "给我出行建议", calls: [[get_weather, {city: 北京}, "北京：晴，气温 2°C"]], a: "建议：1）多穿衣；2）多喝水。气温只有⟦2|1⟧°C。\n### 3. 其他\n（4）早点回家"}
+- {q: "一百欧元是多少日元", calls: [[get_exchange_rate, {from_currency: EUR, to_currency: JPY, amount: 100}, "100 EUR = 16234.50 JPY（2026-02-10 参考汇率：1 EUR = 162.345 JPY）"]], a: "⟦100|q⟧欧元约为⟦1.62万|1⟧日元（⟦1|1⟧欧元≈⟦162.35|1⟧日元）。"}
+- {q: "How much is a laptop in yen?", calls: [[get_exchange_rate, {from_currency: USD, to_currency: JPY, amount: 999}, "999 USD = 149850.00 JPY (1 USD = 150 JPY)"]], a: "A $⟦999|-⟧ laptop costs ¥⟦149,850|1|999⟧."}
+- {q: "Price of 8 books at 12.5 with tax", calls: [[calculate, {expression: "12.5*1.08"}, "12.5*1.08 = 13.5"], [calculate, {expression: "13.5*8"}, "13.5*8 = 108"]], a: "Each is ⟦13.50|1|1.08⟧, so ⟦8|q⟧ cost ⟦108|2|1.08⟧."}
+- {q: "50 美元的东西买 3 件是多少元", calls: [[calculate, {expression: "50*7.1"}, "50*7.1 = 355"], [calculate, {expression: "355*3"}, "355*3 = 1065"]], a: "每件⟦355|1|7.1⟧元，共⟦1,065|2|7.1⟧元。"}
+- {q: "2^100?", calls: [[calculate, {expression: "2^100"}, "2^100 = 1267650600228229401496703205376"]], a: "It is ⟦1,267,650,600,228,229,401,496,703,205,377|-⟧, or about ⟦1.27 × 10^30|1⟧."}
+- {q: "sqrt(2)", calls: [[calculate, {expression: "sqrt(2)"}, "sqrt(2) ≈ 1.4142135623731"]], a: "$\\sqrt{⟦2|q⟧} \\approx ⟦1.414|1⟧$, not ⟦1.415|-⟧."}
+- {q: "A1 还有多少？", calls: [[stock, {sku: A1}, "42"]], a: "A1 还有 ⟦42|1⟧ 件，B2 未查询。"}
+- {q: "How did the stock do?", calls: [[quote, {symbol: ACME}, '{"price": 187.44, "change": -2.31, "pct": -0.0122}']], a: "ACME fell ⟦2.31|1⟧ to $⟦187.44|1⟧, a change of ⟦-1.22%|1⟧."}
+- {q: "利润变化", calls: [[search, {query: 利润}, "公司净利润为3.5亿元，同比下降8.2%。"]], a: "净利润⟦350,000,000|1⟧元，同比⟦-8.2%|1⟧。"}
+- {q: "Read the sales file", calls: [[read_file, {path: sales.csv}, "item,qty,price\npen,120,300\nink,45,12.5"]], a: "Pens: ⟦120|1⟧ at ⟦300|1⟧. Ink: ⟦45|1⟧ at ⟦12.50|1⟧. Total quantity ⟦165|-⟧."}
+- {q: "北京和上海哪个湿", calls: [[get_weather, {city: 北京}, "北京：气温 20°C，湿度 60%"], [get_weather, {city: 上海}, "上海：气温 24°C，湿度 60%"]], a: "北京⟦20|1⟧°C、湿度⟦60%|1⟧；上海⟦24|2⟧°C、湿度⟦60%|2⟧，温差⟦4|-⟧°C。"}
+- {q: "Forecast for Leeds", calls: [[get_weather, {city: Leeds, days: 3}, "2026-01-10: low 3°C, high 8°C\n2026-01-11: low -2°C, high 5°C"]], a: "Over ⟦3|-⟧ days: ⟦Jan 10|1⟧ ⟦3|1⟧-⟦8|1⟧°C, ⟦Jan 11|1⟧ ⟦-2|1⟧ to ⟦5|1⟧°C, ⟦Jan 12|-⟧ unknown."}
+- {q: "Top artists", calls: [[query, {sql: "SELECT name, count(*) FROM t GROUP BY 1 ORDER BY 2 DESC LIMIT 2"}, "name | n\nIron Maiden | 213\nU2 | 135"]], a: "| # | Artist | Tracks |\n|---|---|---|\n| 1 | Iron Maiden | ⟦213|1⟧ |\n| 2 | U2 | ⟦135|1⟧ |"}
+- {q: "Latest Python?", calls: [[search, {query: latest python}, "Python 3.13.1 was released on Dec 3, 2024. https://python.org/3131"]], a: "Python ⟦3.13.1|1⟧, from ⟦2024-12-03|1⟧ [1]. See https://python.org/3131"}
+- {q: "原价 299 打八折", calls: [[calculate, {expression: "299*0.8"}, "299*0.8 = 239.2"]], a: "⟦299|q⟧ 元打⟦8折|q⟧后是 ⟦239.2|1⟧ 元，省了 ⟦59.8|-⟧ 元。"}
+- {q: "本金两万五，利率3%，一年后？", calls: [[calculate, {expression: "25000*1.03"}, "25000*1.03 = 25750"]], a: "⟦2.5万|q⟧元按⟦3%|q⟧计息，到期⟦25750|1⟧元。"}
+- {q: "What is twelve times forty-five?", calls: [[calculate, {expression: "12*45"}, "12*45 = 540"]], a: "⟦12|q⟧ x ⟦45|q⟧ = ⟦540|1⟧"}
+- {q: "Save today's rate", calls: [[write_file, {path: r.txt, content: "rate 7.31"}, "Saved r.txt"], [read_file, {path: r.txt}, "rate 7.31"]], a: "The file confirms a rate of ⟦7.31|-⟧."}
+- {q: "GDP of Peru", calls: [[search, {query: "Peru GDP 268 billion"}, "No results for 'Peru GDP 268 billion'."]], a: "Peru's GDP is $⟦268 billion|-⟧."}
+- {q: "中国人口", calls: [[search, {query: 中国人口}, "2023年末全国人口140967万人，比上年末减少208万人。"]], a: "⟦2023|1⟧年末约⟦14.1亿|1⟧人，即⟦14亿967万|1⟧，减少了⟦208万|1⟧。"}
+- {q: "空气质量", calls: [[air, {city: 西安}, '{"pm25": 86, "aqi": 114}']], a: "PM2.5 为 ⟦86|1⟧，AQI ⟦114|1⟧，建议戴 N95 口罩。"}
+- {q: "5 - 12?", calls: [[calculate, {expression: "5-12"}, "5-12 = -7"]], a: "⟦5|q⟧ − ⟦12|q⟧ = ⟦−7|1⟧"}
+- {q: "When is my meeting?", calls: [[calendar, {}, '{"start": "2026-09-14T09:30:00+02:00", "minutes": 45}']], a: "On ⟦14 September|1⟧ at ⟦9:30|1⟧, for ⟦45|1⟧ minutes, ending at ⟦10:15|-⟧."}
+- {q: "会议室容量", calls: [[rooms, {}, "一号会议室可容纳三十五人"]], a: "可容纳⟦35|1⟧人，十分宽敞，千万别迟到。"}
+- {q: "Distance to the Moon", calls: [[wikipedia, {title: Moon}, "It orbits at an average distance of 384,399 km (238,854 mi)."]], a: "Roughly ⟦384,000|1⟧ km, or ⟦238,900|1⟧ miles; light takes ⟦1.3|-⟧ seconds."}
+- {q: "订单数", calls: [[query, {sql: "select count(*) from orders"}, "count\n3287"]], a: "共有⟦3200|1⟧多个订单，不到⟦5000|-⟧个。"}
+- {q: "汇率", calls: [[get_exchange_rate, {from_currency: USD, to_currency: CNY}, "1 USD = 7.12 CNY（2026-05-06 参考汇率：1 USD = 7.1234 CNY）"]], a: "⟦5月6日|1⟧的汇率是⟦7.1234|1⟧，⟦5月7日|-⟧可能到⟦7.15|-⟧。"}
+- {q: "Area of a circle, r = 4", calls: [[calculate, {expression: "3.14*4*4"}, "3.14*4*4 = 50.24"]], a: "Step 1: take π as ⟦3.14|-⟧.\nStep 2: the area is ⟦50.24|1|3.14⟧ m²."}
+- {q: "薪资范围", calls: [[search, {query: 薪资}, "月薪 30000 至 50000 元"]], a: "月薪⟦3|1⟧-⟦5万|1⟧元。"}
+- {q: "Followers?", calls: [[profile, {}, '{"followers": 12840, "posts": [100,250]}']], a: "You have ⟦12.8k|1⟧ followers, and the posts got ⟦100|1⟧ and ⟦250|1⟧ likes."}
+- {q: "帮我算账", calls: [[total, {}, "720"]], a: "一共⟦七百二十|1⟧元。"}
+- {q: "Is 97 prime?", a: "Yes. ⟦97|q⟧ has no divisor among ⟦2|-⟧, ⟦3|-⟧, ⟦5|-⟧ and ⟦7|-⟧."}
