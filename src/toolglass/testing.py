@@ -108,7 +108,7 @@ def _as_message(reply: object) -> AssistantMessage:
         return reply
     if isinstance(reply, str):
         return AssistantMessage(reply)
-    calls = list(reply) if isinstance(reply, Sequence) else [reply]
+    calls: list[Any] = list(reply) if isinstance(reply, Sequence) else [reply]
     if not all(isinstance(item, ToolCall) for item in calls):
         raise ConfigError(
             f"A reply is text, a call, a list of calls or an AssistantMessage, not {reply!r:.80}. "

@@ -2,8 +2,11 @@
 
 import asyncio
 from collections.abc import Mapping
+from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import Any, Literal
+
+from msgspec.structs import replace
 
 from toolglass.agent.approval import PAUSE, Approver, Decision, ask
 from toolglass.agent.call import Call
@@ -21,6 +24,8 @@ from toolglass.tools.context import Context
 from toolglass.tools.outcome import failed, raised
 
 _UNWIND_SECONDS = 1.0
+# Notes on a pending call, so that a pause loses nothing. They never go to a provider.
+_EDITED, _IN_REVIEW = "edited", "in_review"
 
 
 @dataclass(slots=True)
@@ -39,6 +44,8 @@ class Workbench:
     """Decisions that came with `resume`, by call id."""
     uncertain: set[tuple[str, bytes]] = field(default_factory=set)
     state: dict[Any, Any] = field(default_factory=dict)
+    tasks: set[asyncio.Task[None]] = field(default_factory=set)
+    """Every tool that is still running or unwinding, including those given up in earlier rounds."""
 
 
 class Batch:
@@ -47,9 +54,10 @@ class Batch:
         self._may_start_early = may_start_early and bench.review is None
         self._early: list[Call] = []
         self._heard = 0
-        self._withdrawn: list[Call] = []
         self._ids: set[str] = set()
         self._reported = 0
+        self._action_at: dict[str, int] = {}
+        self._paused_in_review = False
         self._changed = asyncio.Event()
         self.calls: list[Call] = []
         self.is_open = False
@@ -77,7 +85,6 @@ class Batch:
         """Forget the early calls of an attempt that failed."""
         for call in self._early[keep:]:
             self._ids.discard(call.request.id)
-            self._withdrawn.append(call)
             call.give_up("")
         del self._early[keep:]
         self._heard = keep
@@ -89,12 +96,24 @@ class Batch:
             same += 1
         self.withdraw(keep=same)
         self.calls, self._early = [*self._early, *map(self._prepare, requests[same:])], []
+        for place, call in enumerate(self.calls):
+            call.place = place
         self._bench.call_ids |= self._ids
         self._bench.results.sharers = max(len(self.calls), 1)
+
+    def take_up(self, pending: list[ToolCall]) -> None:
+        """Go on with the calls that a paused run left. Their steps are there already."""
+        self._bench.call_ids -= {request.id for request in pending}
+        self.accept(pending)
+        steps = self._bench.recorder.run.steps
+        self._action_at = {step.call_id: at for at, step in enumerate(steps) if isinstance(step, Action)}
+        for call in self.calls:
+            call.edited = _EDITED in call.request.extra
 
     def show(self) -> None:
         self.is_open = bool(self.calls)
         for call in self.calls:
+            self._action_at[call.request.id] = len(self._bench.recorder.run.steps)
             self._bench.recorder.add(call.action(self._round))
         for call in self.calls:
             if call.outcome:  # an early call
@@ -141,10 +160,19 @@ class Batch:
                 )
             )
             return True
-        if call.request.id in bench.decided:
+        # A decision that comes with `resume` answers whoever paused. As ever, a review is no approval.
+        decided = call.request.id in bench.decided
+        if decided and _IN_REVIEW not in call.request.extra:
             return self._apply(call, bench.decided.pop(call.request.id))
-        if bench.review and not self._apply(call, await self._ask(bench.review, call, required=False)):
-            return False
+        if decided or bench.review:
+            decision = (
+                await self._ask(bench.review, call, required=False)
+                if bench.review and not decided
+                else bench.decided.pop(call.request.id)
+            )
+            if not self._apply(call, decision):
+                self._paused_in_review = True
+                return False
         try:
             # Asked only now, since the answer can depend on an edit or on what earlier calls did.
             if call.problem or not tool.wants_approval(call.arguments):
@@ -158,9 +186,10 @@ class Batch:
         return self._apply(call, await self._ask(bench.approve, call, required=True))
 
     async def _ask(self, approver: Approver, call: Call, *, required: bool) -> Decision:
-        shown = ToolCall(call.request.id, call.request.name, dict(call.arguments))
-        self._bench.recorder.emit(ApprovalNeeded(shown, required))
-        return await ask(approver, shown)
+        request = call.request
+        self._bench.recorder.emit(ApprovalNeeded(ToolCall(request.id, request.name, call.shown_arguments), required))
+        # A copy, since changing it in place and returning it is the natural way to edit.
+        return await ask(approver, ToolCall(request.id, request.name, deepcopy(call.arguments)))
 
     def _apply(self, call: Call, decision: Decision) -> bool:
         verdict: Literal["allowed", "edited", "refused", "paused"]
@@ -177,34 +206,31 @@ class Batch:
             call.problem = failed(
                 say(f"This call was refused and did not run: {why}", f"此调用被拒绝，没有执行：{why}")
             )
-        action, steps = call.action(self._round), self._bench.recorder.run.steps
-        for index in reversed(range(len(steps))):
-            if isinstance(step := steps[index], Action) and step.call_id == action.call_id:
-                steps[index] = action
-                break
+        action = self._bench.recorder.run.steps[self._action_at[call.request.id]] = call.action(self._round)
         self._bench.recorder.emit(Decided(verdict, action))
         return verdict != "paused"
 
     def _start(self, call: Call) -> None:
         bench, call_id = self._bench, call.request.id
         progress = bench.recorder.progress_of(call_id) if bench.recorder.sink else None
-        call.start(Context(bench.context, call_id, bench.recorder.run.id, bench.state, progress), bench.tool_timeout)
+        context = Context(bench.context, call_id, bench.recorder.run.id, bench.state, progress)
+        bench.tasks.add(task := call.start(context, bench.tool_timeout))
+        task.add_done_callback(bench.tasks.discard)
 
     def _settled(self, call: Call) -> None:
         if call.outcome and call.outcome.uncertain:
             self._bench.uncertain.add(identity(call.request.name, call.arguments))
-        if call in self.calls[self._reported :]:
-            if call is self.calls[self._reported]:
-                self._report()
-            else:
-                self._bench.recorder.emit(ResultReady(call.observation(self._round)))
+        if call.place == self._reported:
+            self._report()
+        elif call.place is not None and call.place > self._reported:
+            self._bench.recorder.emit(ResultReady(call.observation(self._round)))
 
     def _report(self) -> None:
         recorder = self._bench.recorder
         while self._reported < len(self.calls) and (outcome := (call := self.calls[self._reported]).outcome):
             text = outcome.result.text
             if call.edited and call.checked:
-                used = to_json(call.arguments)
+                used = to_json(call.shown_arguments)
                 text = say(f"[The user changed the arguments to {used}]\n", f"[用户把参数改成了 {used}]\n") + text
             text = self._bench.results.for_model(call.request.id, text)
             recorder.run.messages.append(ToolMessage(text, call.request.id, outcome.ok, outcome.result.pinned))
@@ -215,7 +241,11 @@ class Batch:
     def leave_pending(self) -> None:
         """Note the calls that a paused run has yet to make. Stand-in results keep its history valid meanwhile."""
         run, waiting = self._bench.recorder.run, self.calls[self._reported :]
-        run.pending = [call.request for call in waiting]
+        run.pending = [replace(call.request, extra={}) for call in waiting]
+        if waiting[0].edited:
+            run.pending[0].arguments, run.pending[0].extra[_EDITED] = waiting[0].shown_arguments, True
+        if self._paused_in_review:
+            run.pending[0].extra[_IN_REVIEW] = True
         text = say("Not run: the run was paused for approval.", "未执行：运行已暂停，等待批准。")
         run.messages += [ToolMessage(text, call.request.id, ok=False) for call in waiting]
         self._reported = len(self.calls)
@@ -226,5 +256,5 @@ class Batch:
         self.withdraw()
         for call in self.calls[self._reported :]:
             call.give_up(why)
-        if tasks := [call.task for call in (*self._withdrawn, *self.calls) if call.task and not call.task.done()]:
-            await asyncio.wait(tasks, timeout=_UNWIND_SECONDS)
+        if self._bench.tasks:
+            await asyncio.wait(self._bench.tasks, timeout=_UNWIND_SECONDS)

@@ -1,6 +1,7 @@
 """One call, from its check to its outcome. Whatever happens, it gets exactly one."""
 
 import asyncio
+import threading
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -10,6 +11,7 @@ from toolglass.core.fetch import recording
 from toolglass.core.jsonio import to_json
 from toolglass.core.language import say
 from toolglass.core.messages import ToolCall
+from toolglass.core.secrets import clean_value
 from toolglass.core.steps import Action, Exchange, Observation
 from toolglass.tools.context import Context
 from toolglass.tools.outcome import Outcome, failed, raised, succeeded
@@ -29,6 +31,8 @@ class Call:
         """Why it cannot run."""
         self.outcome: Outcome | None = None
         self.edited = False
+        self.place: int | None = None
+        """Its position in the reply, once that is complete."""
         self.task: asyncio.Task[None] | None = None
         self._clock, self._on_settled = clock, on_settled
         self._timer: asyncio.TimerHandle | None = None
@@ -65,7 +69,13 @@ class Call:
     def arguments(self) -> dict[str, Any]:
         return self.checked.arguments if self.checked else self.request.arguments
 
-    def start(self, context: Context[Any], default_timeout: float | None) -> None:
+    @property
+    def shown_arguments(self) -> dict[str, Any]:
+        """What the model wrote is clean already, but a person may have typed a password into an edit."""
+        shown: dict[str, Any] = clean_value(self.arguments) if self.edited else self.arguments
+        return shown
+
+    def start(self, context: Context[Any], default_timeout: float | None) -> asyncio.Task[None]:
         assert self.tool and self.checked
         self._started = self._clock()
         self.task = asyncio.create_task(self._run(self.tool, self.checked, context))
@@ -74,13 +84,17 @@ class Call:
             # A timer rather than asyncio.timeout, which a tool could defeat by swallowing its cancellation.
             late = say(f"{self.tool.name} timed out after {timeout:g} s.", f"{self.tool.name} 超时（{timeout:g} 秒）。")
             self._timer = asyncio.get_running_loop().call_later(timeout, self.give_up, late)
+        return self.task
 
     async def _run(self, tool: AnyTool, checked: Checked, context: Context[Any]) -> None:
         try:
             with recording(self._http):
                 outcome = succeeded(await tool.execute(checked, context))
-        except (Exception, SystemExit, asyncio.CancelledError) as error:
-            if self.outcome:
+        except BaseException as error:
+            if isinstance(error, KeyboardInterrupt) and threading.current_thread() is threading.main_thread():
+                self.give_up(say("The call was interrupted.", "调用被中断。"))
+                raise
+            if self.outcome or isinstance(error, GeneratorExit):
                 return
             outcome = raised(error, tool.name)
         self.settle(outcome)
@@ -115,7 +129,8 @@ class Call:
         repairs = [*request.repairs, *(self.checked.repairs if self.checked else ())]
         if self.edited:
             repairs.append(say("arguments edited by the user", "参数经用户修改"))
-        shown = ", ".join(f"{name}={to_json(value)}" for name, value in self.arguments.items())
+        arguments = self.shown_arguments
+        shown = ", ".join(f"{name}={to_json(value)}" for name, value in arguments.items())
         if request.problem:
             shown = request.raw or ""
         if len(shown) > _SHOWN_ARGUMENTS:
@@ -123,7 +138,7 @@ class Call:
         return Action(
             tool=request.name,
             label=self.tool.label if self.tool else request.name,
-            arguments=self.arguments,
+            arguments=arguments,
             call_id=request.id,
             repairs=repairs,
             raw=request.raw,

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
+from toolglass.agent.repeats import identity
 from toolglass.core.jsonio import encode
 from toolglass.core.language import say
 from toolglass.core.messages import AssistantMessage, Message, ToolMessage
+from toolglass.core.secrets import clean_text, clean_value
 from toolglass.models.calls import new_call_id
 
 BYTES_PER_TOKEN = 3  # one Chinese character, or somewhat less English than a token really holds
@@ -15,9 +17,12 @@ _TRIMMED_SHARE = 0.75  # trimming well below the limit keeps the server's cached
 
 
 def mended(history: Iterable[Message]) -> list[Message]:
-    """A copy in which ids are unique, and each call is followed by exactly one result."""
+    """A copy in which ids are unique, each call is followed by exactly one result, and no secret is left."""
     turns: list[tuple[Message, dict[str, list[ToolMessage]]]] = []
-    for message in history:
+    for given in history:
+        message = replace(given, content=clean_text(given.content))
+        if isinstance(message, AssistantMessage) and not (message.tool_calls or message.content.strip()):
+            continue  # servers refuse an empty reply in a history
         if not isinstance(message, ToolMessage):
             turns.append((message, {}))
         elif turns:
@@ -36,7 +41,7 @@ def mended(history: Iterable[Message]) -> list[Message]:
                 call = replace(call, id=new_call_id())
                 answer = replace(answer, tool_call_id=call.id)
             taken.add(call.id)
-            calls.append(call)
+            calls.append(replace(call, arguments=clean_value(call.arguments)))
             answers.append(answer)
         whole += [replace(message, tool_calls=calls), *answers]
     return whole
@@ -102,6 +107,22 @@ class Window:
         changed, self._units = len(left) < len(self._units), left
         self._trimmed |= changed
         return changed
+
+    def drop_repeats(self) -> None:
+        """Of the replies that make the same calls, keep only the latest. DashScope refuses a history with more."""
+        self._count()
+        seen, left = set(), []
+        for unit in reversed(self._units):
+            message = self._messages[unit.start]
+            calls = message.tool_calls if isinstance(message, AssistantMessage) else []
+            made = frozenset(identity(call.name, call.arguments) for call in calls)
+            if made and made in seen:
+                self.tokens -= unit.tokens
+                self._trimmed = True
+            else:
+                left.append(unit)
+            seen.add(made)
+        self._units = left[::-1]
 
     def slices(self, budget: int) -> list[tuple[int, int]]:
         self._count()

@@ -2,6 +2,7 @@
 
 import asyncio
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Any
 
 from toolglass.agent.batch import Batch, Workbench
@@ -17,7 +18,7 @@ from toolglass.core.language import say, speaking
 from toolglass.core.messages import AssistantMessage
 from toolglass.core.run import Round, Run, StopReason
 from toolglass.core.secrets import clean_text
-from toolglass.core.steps import Answer, Input
+from toolglass.core.steps import Answer, Input, Observation
 from toolglass.models.assembly import DECLINED
 from toolglass.models.base import ChatModel, Request
 
@@ -129,6 +130,8 @@ class Loop:
 
     async def _conclude(self, reason: StopReason) -> StopReason:
         """Ask once more, without tools, for the model's best answer."""
+        if reason == "repeating":
+            self._window.drop_repeats()
         reply, batch = await self._ask(_ASK_AGAIN if reason == "answered" else _DEMAND_ANSWER, None, last=True)
         stop = await self._act(batch) if batch.is_open else self._take_answer(reply)
         if stop is None and reason == "answered":
@@ -201,9 +204,12 @@ class Loop:
         run = self.run
         requests, run.pending = run.pending, []
         del run.messages[-len(requests) :]
-        self._bench.call_ids -= {request.id for request in requests}
+        sent = {message.tool_call_id: message.content for message in run.messages if message.role == "tool"}
+        for step in run.steps:
+            if isinstance(step, Observation) and not sent[step.call_id].endswith(step.text):
+                self._bench.results.keep(step.call_id, step.text)
         self._batch = Batch(self._bench, len(run.rounds), may_start_early=False)
-        self._batch.accept(requests)
+        self._batch.take_up(requests)
         return self._batch
 
     async def _act(self, batch: Batch) -> StopReason | None:
@@ -212,14 +218,17 @@ class Loop:
             return "paused"
         done = [(call, call.outcome) for call in batch.calls if call.outcome]
         self._repeats.note((call.request.name, call.arguments, outcome.result.text) for call, outcome in done)
-        if not all(call.tool and call.tool.return_direct and outcome.ok for call, outcome in done):
+        # Read from the steps, since some of the reply's calls may have ended before a pause.
+        steps = takewhile(lambda step: step.round == len(self.run.rounds), reversed(self.run.steps))
+        results = [step for step in steps if isinstance(step, Observation)][::-1]
+        if not all(step.ok and (tool := self._toolbox.get(step.tool)) and tool.return_direct for step in results):
             return None
         typed = [outcome for call, outcome in done if call.tool is self._output]
         if self._output and not typed:
             return None
-        text = typed[0].result.text if typed else "\n\n".join(outcome.result.text for _, outcome in done)
+        text = typed[0].result.text if typed else "\n\n".join(step.text for step in results)
         self.run.output = typed[0].value if typed else None
-        self.run.messages.append(AssistantMessage(self._bench.results.for_model(done[0][0].request.id, text)))
+        self.run.messages.append(AssistantMessage(self._bench.results.for_model(results[0].call_id, text)))
         self._answer(text, self.recorder.now(), 0.0)
         return "answered"
 

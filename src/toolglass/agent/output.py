@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from toolglass.core.errors import ArgumentError
 from toolglass.models.arguments import mend_json
 from toolglass.tools.tool import AnyTool, Tool
+from toolglass.tools.validators import is_model
 
 
 def output_tool(kind: Any, name: str) -> AnyTool:
@@ -20,7 +20,7 @@ def output_tool(kind: Any, name: str) -> AnyTool:
         read_only=True,
         label={"en": "Final answer", "zh": "最终答案"},
     )
-    return made.with_options(args_schema=kind) if hasattr(kind, "model_fields") else made
+    return made.with_options(args_schema=kind) if is_model(kind) else made
 
 
 def read_output(tool: AnyTool, text: str) -> list[Any]:
@@ -32,6 +32,6 @@ def read_output(tool: AnyTool, text: str) -> list[Any]:
     for arguments in (value, {"answer": value}):
         try:
             return [tool.check(arguments).values["answer"]]
-        except ArgumentError:
+        except Exception:  # a user's own validator may raise anything
             continue
     return []

@@ -28,8 +28,11 @@ class LongResults:
     def for_model(self, call_id: str, text: str) -> str:
         if len(text) * 4 <= _LEAST_BYTES or len(self._fitting(text, 0)) == len(text):
             return text
-        self._whole[call_id] = text
+        self.keep(call_id, text)
         return self._page(call_id, 0)
+
+    def keep(self, call_id: str, text: str) -> None:
+        self._whole[call_id] = text
 
     def _page(self, call_id: str, offset: int) -> str:
         whole = self._whole[call_id]
@@ -58,4 +61,6 @@ class LongResults:
                 raise ToolError(say(f"offset must be from 0 to {total - 1}.", f"offset 应在 0 至 {total - 1} 之间。"))
             return self._page(call_id, offset)
 
-        return Tool(read_result, name=self._name, read_only=True, label={"en": "Read on", "zh": "继续阅读"})
+        # Sequential, so that it never starts early: the size of a page depends on how many calls the reply has.
+        label = {"en": "Read on", "zh": "继续阅读"}
+        return Tool(read_result, name=self._name, read_only=True, sequential=True, label=label)

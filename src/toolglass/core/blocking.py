@@ -28,13 +28,20 @@ def _shared_loop() -> asyncio.AbstractEventLoop:
     with _lock:
         if _shared is None or _shared[0] != os.getpid():  # a forked child inherits the loop but not its thread
             loop = asyncio.new_event_loop()
-            thread = threading.Thread(target=loop.run_forever, name="toolglass-loop", daemon=True)
+            thread = threading.Thread(target=_keep_running, args=(loop,), name="toolglass-loop", daemon=True)
             thread.start()
             _shared = (os.getpid(), loop, thread)
             atexit.register(_shut_down, loop, os.getpid())
         if _shared[2] is threading.current_thread():
             raise ConfigError("A blocking toolglass call inside an async tool would wait for itself. Await its a-form.")
         return _shared[1]
+
+
+def _keep_running(loop: asyncio.AbstractEventLoop) -> None:
+    while True:
+        # These two stop a loop even from inside a task. The task keeps its exception for whoever waits on it.
+        with suppress(KeyboardInterrupt, SystemExit):
+            loop.run_forever()
 
 
 def _shut_down(loop: asyncio.AbstractEventLoop, owner: int) -> None:
@@ -62,18 +69,21 @@ def wait_for(work: Coroutine[Any, Any, T]) -> T:
 
     loop.call_soon_threadsafe(start)
     try:
-        while True:
-            with suppress(Empty):
-                job = jobs.get(timeout=_WAKE_SECONDS)
-                if job is None:
-                    return started.result().result()
-                job.run(raising=(KeyboardInterrupt,))
-    except KeyboardInterrupt:
+        while job := _next_job(jobs):
+            job.run(raising=(KeyboardInterrupt,))
+    except BaseException:  # Ctrl-C, or whatever else a signal handler raises
         loop.call_soon_threadsafe(started.result().cancel)
         with suppress(Empty):
-            while job := jobs.get(timeout=_WIND_DOWN_SECONDS):
-                job.run()
+            while jobs.get(timeout=_WIND_DOWN_SECONDS):
+                pass  # no prompt or inline tool may begin after the interruption
         raise
+    return started.result().result()
+
+
+def _next_job(jobs: SimpleQueue[Job | None]) -> Job | None:
+    while True:
+        with suppress(Empty):
+            return jobs.get(timeout=_WAKE_SECONDS)
 
 
 async def on_callers_thread(function: Callable[[], T], *, may_block: bool = False) -> T:

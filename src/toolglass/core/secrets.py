@@ -1,9 +1,12 @@
 """Known secrets, removed by value from whatever is shown, saved or handed to a model or a subprocess."""
 
+import json
 import os
 import re
 import threading
 from functools import cache
+from typing import Any
+from urllib.parse import quote
 from weakref import WeakSet
 
 MASK = "[hidden]"
@@ -17,10 +20,12 @@ _lock = threading.Lock()
 class Secret:
     """A value that is masked everywhere for as long as this object lives, and never prints."""
 
-    __slots__ = ("__weakref__", "value")
+    __slots__ = ("__weakref__", "spellings", "value")
 
     def __init__(self, value: str) -> None:
         self.value = value
+        self.spellings = {value, json.dumps(value, ensure_ascii=False)[1:-1], quote(value, "", errors="replace")}
+        """Also as it appears inside JSON and inside a URL."""
         if len(value) >= _MIN_LENGTH:
             with _lock:
                 _living.add(self)
@@ -52,15 +57,37 @@ def known_secrets() -> list[str]:
     """Longest first, so that one secret inside another leaves no remainder."""
     _from_environment()
     with _lock:
-        return sorted({secret.value for secret in _living}, key=len, reverse=True)
+        return sorted({text for secret in _living for text in secret.spellings}, key=len, reverse=True)
 
 
-def redact(text: str) -> str:
-    for value in known_secrets():
+def _masked(text: str, secrets: list[str]) -> str:
+    for value in secrets:
         text = text.replace(value, MASK)
     return text
 
 
+def redact(text: str) -> str:
+    return _masked(text, known_secrets())
+
+
+def _encodable(text: str) -> str:
+    return text if text.isascii() else text.encode("utf-8", "replace").decode()
+
+
 def clean_text(text: str) -> str:
     """Outside text made safe to keep: no secrets, and no lone surrogates, which UTF-8 cannot hold."""
-    return redact(text if text.isascii() else text.encode("utf-8", "replace").decode())
+    return redact(_encodable(text))
+
+
+def clean_value(value: Any) -> Any:
+    """A copy of nested lists and dictionaries with `clean_text` applied to all the text in them."""
+    secrets = known_secrets()
+
+    def clean(item: Any) -> Any:
+        if isinstance(item, str):
+            return _masked(_encodable(item), secrets)
+        if isinstance(item, dict):
+            return {clean(name): clean(child) for name, child in item.items()}
+        return list(map(clean, item)) if isinstance(item, list | tuple) else item
+
+    return clean(value)

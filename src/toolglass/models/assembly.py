@@ -3,13 +3,14 @@
 from functools import partial
 from typing import Any
 
+from toolglass.core.errors import ModelError
 from toolglass.core.language import say
 from toolglass.core.messages import AssistantMessage, Usage
-from toolglass.core.secrets import redact
+from toolglass.core.secrets import clean_value, known_secrets, redact
 from toolglass.models import markup
 from toolglass.models.base import Listener, Request
 from toolglass.models.calls import CallAssembler, new_call_id
-from toolglass.models.chunks import Chunk, ChunkReader, Counts, Delta, broken_reply
+from toolglass.models.chunks import Choice, Chunk, ChunkReader, Counts, Delta, broken_reply
 from toolglass.models.failures import from_finish_reason, from_payload
 
 DECLINED = "declined"
@@ -23,7 +24,7 @@ class Assembler:
         self._real_names = {wire: name for name, wire in request.setup.names.items()}
         # A note means that tools were on offer earlier, so the model may still be writing calls.
         self._expects_calls = bool(self._real_names or request.note)
-        secret = (key,) if key else ()
+        secret = tuple(filter(None, {key, *known_secrets()}))
         self._text_gate = markup.Gate(secret + markup.THINKING_MARKERS + markup.CALL_MARKERS * self._expects_calls)
         self._reasoning_gate = markup.Gate(secret)
         self._reader = ChunkReader()
@@ -34,14 +35,17 @@ class Assembler:
         self._details: list[tuple[dict[str, Any], list[str]]] = []
         self._extra: dict[str, Any] = {}
         self._counts: Counts | None = None
+        self._has_deltas = False
         self.finish_reason = ""
 
     @property
     def done(self) -> bool:
         return self._reader.done
 
-    def feed(self, piece: bytes) -> None:
-        self._take(self._reader.feed(piece))
+    def feed(self, piece: bytes) -> bool:
+        """Says whether this completed a chunk, which a keep-alive comment does not."""
+        self._take(chunks := self._reader.feed(piece))
+        return bool(chunks)
 
     def _take(self, chunks: list[Chunk]) -> None:
         """Chunks that arrive together are passed on as one delta, which is most of what makes streaming cheap."""
@@ -50,18 +54,27 @@ class Assembler:
             if chunk.error:
                 raise from_payload(chunk.error, None, self._setup.origin)
             if chunk.choices:
-                choice = chunk.choices[0]
-                if delta := choice.delta or choice.message:
-                    self._add(delta, whole=choice.delta is None)
-                self.finish_reason = choice.finish_reason or self.finish_reason
-                self._counts = choice.usage or self._counts
-                if choice.delta is None and choice.message and not self._text[:text_from]:
-                    self.finish_reason = self.finish_reason or "stop"  # a whole document cannot have broken off
+                self._take_choice(chunk.choices[0])
+            elif chunk.code and chunk.message and chunk.choices is None:
+                raise from_payload({"code": chunk.code, "message": chunk.message}, None, self._setup.origin)
             self._counts = chunk.usage or self._counts
         if len(self._reasoning) > reasoning_from:
             self._tell_reasoning(self._reasoning_gate.feed("".join(self._reasoning[reasoning_from:])))
         if len(self._text) > text_from:
             self._tell_text(self._text_gate.feed("".join(self._text[text_from:])))
+
+    def _take_choice(self, choice: Choice) -> None:
+        if choice.message and self._reader.is_document:
+            self._add(choice.message, whole=True)
+            self.finish_reason = "stop"  # a whole document cannot have broken off
+        elif choice.delta:
+            self._has_deltas = True
+            self._add(choice.delta, whole=False)
+        elif choice.message and not self._has_deltas:  # after deltas, it only repeats them
+            self._add(choice.message, whole=True)
+        if choice.finish_reason and choice.finish_reason != "null":
+            self.finish_reason = choice.finish_reason
+        self._counts = choice.usage or self._counts
 
     def _tell_text(self, text: str) -> None:
         if text:
@@ -76,9 +89,9 @@ class Assembler:
             if isinstance(content, str):
                 self._text.append(content)
             else:
-                self._text += [str(part.get("text", "")) for part in content]
+                self._text += [str(part.get("text") or "") for part in content]
                 self._reasoning += [
-                    t.get("text", "") for part in content for t in part.get("thinking", ()) if isinstance(t, dict)
+                    t.get("text") or "" for part in content for t in part.get("thinking") or () if isinstance(t, dict)
                 ]
         if delta.reasoning_content is not None:
             self._reasoning_field = "reasoning_content"
@@ -106,7 +119,13 @@ class Assembler:
             self._details[-1][1].append(text)
 
     def finish(self) -> AssistantMessage:
-        self._take(self._reader.end())
+        try:
+            last = self._reader.end()
+        except ModelError:
+            if not self.finish_reason:
+                raise
+            last = []  # past the finish, only the token counts can be missing
+        self._take(last)
         if not self.finish_reason:
             raise broken_reply(say("it ended without a finish reason", "没有收到结束标记"))
         if error := from_finish_reason(self.finish_reason):
@@ -124,7 +143,7 @@ class Assembler:
             reply.extra[self._reasoning_field] = reply.reasoning
         if self._details:
             joined = [block | {"text": "".join(texts)} if texts else block for block, texts in self._details]
-            reply.extra["reasoning_details"] = joined
+            reply.extra["reasoning_details"] = clean_value(joined)
         self._read_markup(reply)
         self._tell_reasoning(self._reasoning_gate.rest_of(reply.reasoning))
         self._tell_text(self._text_gate.rest_of(reply.content))

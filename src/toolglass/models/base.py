@@ -9,6 +9,7 @@ from toolglass.core.blocking import wait_for
 from toolglass.core.errors import ConfigError
 from toolglass.core.messages import AssistantMessage, Message, ToolCall, UserMessage
 from toolglass.core.run import Setup
+from toolglass.core.secrets import clean_text
 from toolglass.models.wire import as_messages
 from toolglass.tools.names import wire_names
 from toolglass.tools.tool import AnyTool
@@ -55,7 +56,7 @@ class ChatModel(ABC):
             fields["tool_choice"] = {"type": "function", "function": {"name": names[tool_choice]}}
         elif tools and tool_choice in ("none", "required"):
             fields["tool_choice"] = tool_choice
-        return Setup(self.name, "native", system, fields, names)
+        return Setup(self.name, "native", clean_text(system), fields, names)
 
     @abstractmethod
     async def reply(self, request: Request, listener: Listener) -> AssistantMessage:

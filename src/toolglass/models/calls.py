@@ -1,16 +1,17 @@
 """Tool calls put together from their streamed pieces, however a provider numbers and labels them."""
 
 import os
+import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
 from toolglass.core.jsonio import to_json
 from toolglass.core.messages import ToolCall
 from toolglass.core.secrets import redact
-from toolglass.models.arguments import lenient_json, read_call
+from toolglass.models.arguments import read_call
 from toolglass.models.chunks import CallDelta
 
-_ALWAYS_CHECKED = 2048
+_ESCAPE = re.compile(r"\\.", re.DOTALL)
 
 
 def new_call_id() -> str:
@@ -23,26 +24,23 @@ class _Draft:
         self.index = index
         self.name = ""
         self.pieces: list[str] = []
-        self.size = 0
         self.extra: dict[str, Any] = {}
         self.call: ToolCall | None = None
         self.named_again = False
-        self._checked_size = 0
+        self._scanned = self._depth = 0
+        self._in_string = False
 
     def is_whole(self) -> bool:
-        """Whether the text so far is a complete object. Long text is rechecked only as it doubles."""
+        """Whether the text so far closes every brace that it opens. Each piece is scanned once."""
         if self.call:
             return True
         if not self.pieces or not self.pieces[-1].rstrip().endswith("}"):
             return False
-        if _ALWAYS_CHECKED < self.size < 2 * self._checked_size:
-            return False
-        self._checked_size = self.size
-        try:
-            lenient_json.decode("".join(self.pieces))
-        except (ValueError, RecursionError):
-            return False
-        return True
+        parts = _ESCAPE.sub("", "".join(self.pieces[self._scanned :])).split('"')
+        bare = "".join(parts[self._in_string :: 2])
+        self._depth += bare.count("{") - bare.count("}")
+        self._scanned, self._in_string = len(self.pieces), self._in_string ^ (len(parts) % 2 == 0)
+        return self._depth <= 0 and not self._in_string
 
 
 class CallAssembler:
@@ -52,7 +50,12 @@ class CallAssembler:
         self._drafts: list[_Draft] = []
         self._by_id: dict[str, _Draft] = {}
         self._by_index: dict[int, _Draft] = {}
+        self._owners: dict[str, _Draft] = {}
         self._announced = 0
+
+    @property
+    def _latest(self) -> _Draft | None:
+        return self._drafts[-1] if self._drafts else None
 
     def add(self, delta: CallDelta, *, whole: bool = False) -> None:
         name = (delta.function and delta.function.name) or ""
@@ -62,7 +65,7 @@ class CallAssembler:
         if draft is None:
             if not (name or piece or delta.id or delta.extra_content):
                 return
-            earlier = self._by_index.get(delta.index) if delta.index is not None else None
+            earlier = self._latest if delta.index is None else self._by_index.get(delta.index)
             draft = _Draft("", delta.index)
             draft.name = earlier.name if earlier and earlier.named_again and not name else ""
             self._drafts.append(draft)
@@ -71,12 +74,11 @@ class CallAssembler:
         if delta.id and not draft.id:
             draft.id, self._by_id[delta.id] = delta.id, draft
         draft.named_again = bool(name and draft.name and not piece)
-        draft.name = draft.name or name
+        draft.name = draft.name + name if self._continues_name(draft, name) else draft.name or name
         if delta.extra_content:
             draft.extra["extra_content"] = delta.extra_content
         if piece:
             draft.pieces.append(piece)
-            draft.size += len(piece)
             if draft.call and piece.strip():
                 draft.call = None
         self._announce()
@@ -85,22 +87,27 @@ class CallAssembler:
         """The call that a delta continues: by id, then by index, then the latest."""
         known = self._by_id.get(delta.id or "")
         at_index = self._by_index.get(delta.index) if delta.index is not None else None
-        latest = self._drafts[-1] if self._drafts else None
         if at_index and at_index.id == delta.id:
             draft: _Draft | None = at_index
         elif known:
             draft = None if name and known.name and delta.index not in (None, known.index) else known
         else:
-            draft = at_index or (latest if delta.index is None or not (name or delta.id) else None)
+            draft = at_index or (self._latest if delta.index is None or not (name or delta.id) else None)
             if draft and delta.id and draft.id and name:
                 return None
         if draft is None:
             return None
-        if name and draft.name and name != draft.name:
+        if name and draft.name and name != draft.name and not self._continues_name(draft, name):
             return None
         # A second object under a repeated name is a second call, though nothing else tells them apart.
         begins_again = (name or draft.named_again) and piece.lstrip().startswith("{") and draft.is_whole()
         return None if begins_again else draft
+
+    def _continues_name(self, draft: _Draft, name: str) -> bool:
+        """A few servers stream even the name in pieces."""
+        if not (name and draft.name) or draft.pieces or (name in self._real_names and draft.name in self._real_names):
+            return False
+        return any(known.startswith(draft.name + name) for known in self._real_names)
 
     def _announce(self) -> None:
         while self._announced < len(self._drafts):
@@ -113,7 +120,8 @@ class CallAssembler:
     def _read(self, draft: _Draft, *, cut_off: bool) -> ToolCall:
         if draft.call is None:
             name = self._real_names.get(draft.name, draft.name) or "unknown"
-            draft.call = read_call(draft.id or new_call_id(), name, redact("".join(draft.pieces)), cut_off=cut_off)
+            id = draft.id if draft.id and self._owners.setdefault(draft.id, draft) is draft else new_call_id()
+            draft.call = read_call(id, redact(name), redact("".join(draft.pieces)), cut_off=cut_off)
             draft.call.extra = draft.extra
         return draft.call
 

@@ -50,9 +50,12 @@ class Chunk(Struct, gc=False):
     choices: list[Choice] | None = None
     usage: Counts | None = None
     error: Any = None
+    # Some gateways put a failure at the top level, under HTTP 200.
+    code: Any = None
+    message: Any = None
 
 
-_decode = msgspec.json.Decoder(Chunk).decode
+_decode = msgspec.json.Decoder(Chunk, strict=False).decode
 
 
 def broken_reply(why: object) -> ModelError:
@@ -70,6 +73,10 @@ class ChunkReader:
         self._size = 0
         self._streamed: bool | None = None
         self.done = False
+
+    @property
+    def is_document(self) -> bool:
+        return self._streamed is False
 
     def feed(self, piece: bytes) -> list[Chunk]:
         self._size += len(piece)

@@ -47,7 +47,7 @@ def default_model_name() -> str:
 def _check_address(base_url: str) -> None:
     try:
         parts = urlsplit(base_url)
-        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and not parts.username
+        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and "@" not in parts.netloc
     except ValueError:
         usable = False
     if not usable or re.search(r"\s", base_url):

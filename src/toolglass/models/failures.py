@@ -14,7 +14,8 @@ from toolglass.models.providers import provider_at
 _THROTTLE_WAIT_SECONDS = 20.0
 # In order; matched against the code and message together.
 _KINDS_BY_WORDING: tuple[tuple[ModelErrorKind, str], ...] = (
-    ("billing", r"arrearage|freetieronly|insufficient[_ ]balance"),
+    ("billing", r"arrearage|freetieronly|insufficient[_ ]balance|credit balance|余额不足"),
+    ("key", r"api key not valid"),
     ("filtered", r"data_?inspection_?failed|content_filter|content_policy"),
     ("repetition", r"repetitive tool call"),
     (
@@ -75,7 +76,7 @@ def _kind(status: int | None, code: str, wording: str, origin: str) -> ModelErro
 def from_payload(error: Any, status: int | None, origin: str, retry_after: float | None = None) -> ModelError:
     """`status` is None for an error inside a stream that began well."""
     details = error if isinstance(error, dict) else {"message": error}
-    code = str(details.get("code") or details.get("type") or "")
+    code = redact(str(details.get("code") or details.get("type") or ""))[:100]
     message = str(details.get("message") or "")
     if isinstance(metadata := details.get("metadata"), dict) and metadata.get("raw"):
         message += f" {metadata['raw']}"

@@ -12,18 +12,21 @@ from toolglass.models.arguments import cut_off_problem, lenient_json, mend_json,
 
 # Where streaming must stop until the reply is whole. A leading newline also matches the start of the text.
 THINKING_MARKERS = ("<think>",)
-CALL_MARKERS = ("<tool_call>", "<function=", "\nAction:", "\nThought:", '\n{"name"', '\n[{"name"')
+CALL_MARKERS: tuple[str, ...] = ("<tool_call>", "<function=", "\nAction:", "\nThought:", '\n{"name"', '\n[{"name"')
+CALL_MARKERS += ("\nAction：", "\nThought：")
+_LEAD = 3
 
 _THINKING = re.compile(r"\s*<think>(.*?)(?:</think>|\Z)", re.DOTALL)
+_THINKING_END = re.compile(r"^</think>$", re.MULTILINE)
 _CODE_OR_TAG = re.compile(
     r"```.*?(?:```|\Z)|`[^`\n]*`|(<tool_call>(?=\s*(?:[\[{]|<function=|```|\Z))|<function=)", re.DOTALL
 )
 _BLOCK_END = re.compile(r"</tool_call>|(?=<tool_call>)|\Z")
-_FUNCTION = re.compile(r"\s*<function=([^>\s]+)>(.*?)(</function>|(?=</tool_call>)|\Z)(?:\s*</tool_call>)?", re.DOTALL)
-_PARAMETER = re.compile(r"<parameter=([^>\s]+)>\n?(.*?)\n?(?:</parameter>|(?=<parameter=)|\Z)", re.DOTALL)
+_FUNCTION = re.compile(r"\s*<function=([^<>\s]+)>(.*?)(</function>|(?=</tool_call>)|\Z)(?:\s*</tool_call>)?", re.DOTALL)
+_PARAMETER = re.compile(r"<parameter=([^<>\s]+)>\n?(.*?)\n?(?:</parameter>|(?=<parameter=)|\Z)", re.DOTALL)
 _NAME = re.compile(r"""["']name["']\s*:\s*["']([^"']+)""")
 _INVENTED = re.compile(r"<tool_response>|^Observation\s*[:：]", re.MULTILINE)
-_ACTION = re.compile(r"^Action\s*[:：][ \t]*(.*)\s*(?:^Action Input\s*[:：]\s*)?", re.MULTILINE)
+_ACTION = re.compile(r"^Action\s*[:：][ \t]*(.*)\s*(^Action Input\s*[:：]\s*)?", re.MULTILINE)
 _FINAL = re.compile(r"^Final Answer\s*[:：]\s*", re.MULTILINE)
 _THOUGHT = re.compile(r"\A\s*Thought\s*[:：]\s*")
 
@@ -52,10 +55,13 @@ class Gate:
         text = self._held + text
         stop = len(text)
         for marker in self._markers:
-            at = text.find(marker[0])
+            if 0 <= (at := text.find(marker)) < stop:
+                stop, self._closed = at, True
+            # Judged by its first characters alone, so that what is held back tells nothing about the rest of a key.
+            at = text.find(marker[0], max(len(text) - len(marker) + 1, 0))
             while 0 <= at < stop:
-                if marker.startswith(text[at : at + len(marker)]):
-                    stop, self._closed = at, at + len(marker) <= len(text)
+                if marker.startswith(text[at : at + _LEAD]):
+                    stop, self._closed = at, False
                 at = text.find(marker[0], at + 1)
         self._held, free = text[stop:], text[self._skip : stop]
         if stop:
@@ -65,12 +71,22 @@ class Gate:
 
     def rest_of(self, final: str) -> str:
         passed = "".join(self.passed)
+        passed = passed if final.startswith(passed) else passed.lstrip()
         return final[len(passed) :] if final.startswith(passed) else ""
 
 
 def split_thinking(text: str) -> Parsed:
-    thinking = _THINKING.match(text)
-    return Parsed(text[thinking.end() :].lstrip(), thinking[1].strip()) if thinking else Parsed(text)
+    if thinking := _THINKING.match(text):
+        return Parsed(text[thinking.end() :].lstrip(), thinking[1].strip())
+    # Some chat templates write the opening tag into the prompt, so the reply holds only the closing one.
+    end = _THINKING_END.search(text) if "</think>" in text and "<think>" not in text else None
+    if end and not _in_code(text, end.start()):
+        return Parsed(text[end.end() :].lstrip(), text[: end.start()].strip())
+    return Parsed(text)
+
+
+def _in_code(text: str, place: int) -> bool:
+    return text.count("```", 0, place) % 2 == 1
 
 
 def find_calls(text: str, tools: Container[str]) -> Parsed:
@@ -138,8 +154,10 @@ def _json_calls(value: Any, repairs: list[str]) -> Iterator[ToolCall]:
 def _react(text: str, tools: Container[str]) -> Parsed | None:
     """The paper's notation. An answer that merely explains it names no real tool, and is left alone."""
     action, final = _ACTION.search(text), _FINAL.search(text)
-    name = action[1].strip(" \t\r`*\"'.") if action else ""
-    if action and name in tools and text.count("```", 0, action.start()) % 2 == 0:
+    # "Action: none" is also a line of ordinary minutes and reports, so more of the notation must be there.
+    meant = action and (action[2] or _THOUGHT.match(text) or not text[: action.start()].strip())
+    name = action[1].strip(" \t\r`*\"'.") if action and meant and not _in_code(text, action.start()) else ""
+    if action and name in tools:
         ends = [found.start() for mark in (_INVENTED, _FINAL, _ACTION) if (found := mark.search(text, action.end()))]
         call = read_call("", name, text[action.end() : min(ends, default=len(text))])
         return Parsed(_THOUGHT.sub("", text[: action.start()]).strip(), calls=(call,))

@@ -3,6 +3,7 @@
 import asyncio
 import random
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from toolglass.core.errors import ModelError
@@ -22,6 +23,7 @@ _CONNECT_SECONDS = 10.0
 _FIRST_WAIT_SECONDS = 0.5
 _LONGEST_WAIT_SECONDS = 60.0
 _ERROR_BODY_BYTES = 65_536
+_KEPT_ALIVE_SILENCES = 5  # how much longer a server may say nothing while it sends keep-alive comments
 
 
 class Transport:
@@ -31,7 +33,8 @@ class Transport:
         self._silence = silence
         self._retries = retries
         key = {"Authorization": f"Bearer {endpoint.key.value}"} if endpoint.key.value else {}
-        self._headers = {"Content-Type": "application/json", **key, **headers}
+        given = {"Content-Type": "application/json", **key, **headers}
+        self._headers = {name.title(): value for name, value in given.items()}
 
     async def send(self, body: bytes, request: Request, listener: Listener) -> AssistantMessage:
         attempt = 0
@@ -52,16 +55,20 @@ class Transport:
     async def _attempt(self, body: bytes, assembler: Assembler) -> AssistantMessage:
         import aiohttp
 
-        began = False
+        began, patience = False, self._silence * _KEPT_ALIVE_SILENCES
+        deadline, clock = asyncio.timeout(patience), asyncio.get_running_loop().time
         try:
-            async with (await session()).post(
-                self._url,
-                data=body,
-                headers=self._headers,
-                proxy=proxy_for(self._url),
-                allow_redirects=False,  # the key is for this origin alone
-                timeout=aiohttp.ClientTimeout(total=None, connect=_CONNECT_SECONDS, sock_read=self._silence),
-            ) as response:
+            async with (
+                deadline,
+                (await session()).post(
+                    self._url,
+                    data=body,
+                    headers=self._headers,
+                    proxy=proxy_for(self._url),
+                    allow_redirects=False,  # the key is for this origin alone
+                    timeout=aiohttp.ClientTimeout(total=None, connect=_CONNECT_SECONDS, sock_read=self._silence),
+                ) as response,
+            ):
                 if response.status != 200:
                     raise from_response(
                         response.status,
@@ -69,28 +76,32 @@ class Transport:
                         response.headers.get("Retry-After"),
                         self.endpoint.origin,
                     )
-                began, content = True, response.content
+                began, content, renewed = True, response.content, clock()
                 while piece := await content.readany():
-                    assembler.feed(piece)
+                    if assembler.feed(piece) and (now := clock()) - renewed > self._silence:
+                        deadline.reschedule((renewed := now) + patience)
                     if assembler.done and not content.at_eof():
                         await _drain_briefly(content)
                         break
         except (aiohttp.ClientError, OSError) as error:
             if not assembler.finish_reason:  # after the finish, only the token counts can be missing
-                raise self._failure(error, began) from None
+                raise (_silent(patience) if deadline.expired() else self._failure(error, began)) from None
         return assembler.finish()
 
     def _failure(self, error: Exception, began: bool) -> ModelError:
         import aiohttp
 
         if isinstance(error, aiohttp.SocketTimeoutError):
-            seconds = f"{self._silence:g}"
-            silent = say(f"The model was silent for {seconds} s.", f"模型 {seconds} 秒没有响应。")
-            return ModelError(silent, "timeout", retryable=True)
+            return _silent(self._silence)
         if began:
             return broken_reply(say("the connection was lost", "连接已断开"))
         kind, why = explain_failure(error, self._url)
         return ModelError(why, kind, retryable=kind != "tls" and not isinstance(error, aiohttp.InvalidURL))
+
+
+def _silent(seconds: float) -> ModelError:
+    why = say(f"The model was silent for {seconds:g} s.", f"模型 {seconds:g} 秒没有响应。")
+    return ModelError(why, "timeout", retryable=True)
 
 
 async def _beginning(content: "StreamReader") -> bytes:
@@ -102,6 +113,7 @@ async def _beginning(content: "StreamReader") -> bytes:
 
 async def _drain_briefly(content: "StreamReader") -> None:
     """Reading to the end keeps the connection for the next request, but is not worth a long wait."""
-    async with asyncio.timeout(1):
-        while await content.readany():
-            pass
+    with suppress(TimeoutError):
+        async with asyncio.timeout(1):
+            while await content.readany():
+                pass

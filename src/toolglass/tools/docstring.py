@@ -47,7 +47,8 @@ def _read_google(text: str, tool: str) -> Doc:
         heading = _HEADING.fullmatch(line.rstrip())
         title = next((name for name in _HEADINGS if heading and heading[name]), None)
         # "Example: 2 + 2" on one line is part of the description; "Args: city: where" is a section.
-        if heading and (not heading["rest"] or title != "Examples"):
+        # So is an opening line such as "Returns: the stock of a product".
+        if heading and (not heading["rest"] or title == "Args" or (title != "Examples" and description)):
             section = title
             if section == "Args" and heading["rest"] and heading["rest"].lower().rstrip(".。") not in ("none", "无"):
                 entries.append("    " + heading["rest"])

@@ -12,6 +12,8 @@ from toolglass.tools.schema import Schema, follow
 
 MAX_DEPTH = 64
 _NUMBER = re.compile(r"[-+]?(?:0|[1-9][0-9]{0,400})(\.[0-9]+)?([eE][-+]?[0-9]+)?")
+_SECONDS = re.compile(r"[-+]?[0-9.]+(?:[eE][-+]?[0-9]+)?")
+_DATE_EXAMPLES = {"date": "2030-01-31", "date-time": "2030-01-31T09:30:00"}
 _JSON_TYPES: dict[type, str] = {
     type(None): "null", bool: "boolean", int: "integer", float: "number", str: "string", list: "array", dict: "object",
 }  # fmt: skip
@@ -52,6 +54,12 @@ class Mender:
                 self.mend(item, fixed[i] if i < len(fixed) else rest, f"{path}[{i}]", depth + 1)
                 for i, item in enumerate(value)
             ]
+        if kind == "number" and all("integer" in (types := _types(o)) and "number" not in types for o in fitting):
+            return int(value)
+        # Pydantic would take "20300131" for a count of seconds since 1970.
+        if kind == "string" and all(o.get("format") in _DATE_EXAMPLES for o in fitting) and _SECONDS.fullmatch(value):
+            example = _DATE_EXAMPLES[fitting[0]["format"]]
+            return self._refuse(value, path, say(f"write it like {example}", f"请写成 {example} 的形式"))
         return value
 
     def mend_object(self, value: dict[str, Any], schema: Schema, path: str, depth: int, closed: bool) -> dict[str, Any]:
@@ -82,18 +90,34 @@ class Mender:
     def _best(self, value: dict[str, Any], options: list[Schema], path: str, depth: int) -> Any:
         """Of several object shapes, the one that needs the least mending."""
         if len(options) > 1:
-            options = [min(options, key=lambda option: _distance(value, option))]
+            options = [min(options, key=lambda option: self._distance(value, option))]
         return self.mend_object(value, options[0], path, depth, self._closed and "properties" in options[0])
 
-    def _options(self, schema: Any, hops: int = 0) -> list[Schema]:
-        if not isinstance(schema, dict) or hops > MAX_DEPTH:
+    def _distance(self, value: dict[str, Any], schema: Schema) -> tuple[int, int]:
+        """How many fields are wrong or missing, then how many have another type."""
+        known, others = schema.get("properties", {}), schema.get("additionalProperties", "properties" not in schema)
+        wrong = sum(name not in value for name in schema.get("required", ()))
+        mistyped = 0
+        for name, item in value.items():
+            field = known.get(name, others)
+            options = [option for option in self._options(field) if _allows(option, item)]
+            wrong += field is False or not options
+            mistyped += not any(_accepts(option, _JSON_TYPES.get(type(item), ""), item) for option in options)
+        return wrong, mistyped
+
+    def _options(self, schema: Any, followed: set[str] | None = None) -> list[Schema]:
+        if not isinstance(schema, dict):
             return [{}]
-        if "$ref" in schema:
-            return self._options(follow(schema["$ref"], self._root), hops + 1)
-        branches = schema.get("anyOf") or schema.get("oneOf")
-        if branches and "type" not in schema:
-            return [option for branch in branches for option in self._options(branch, hops + 1)]
-        return [schema]
+        reference, branches = schema.get("$ref"), schema.get("anyOf") or schema.get("oneOf")
+        if not reference and (not branches or "type" in schema):
+            return [schema]
+        followed = set() if followed is None else followed
+        if not reference:
+            return [option for branch in branches or () for option in self._options(branch, followed)]
+        if reference in followed:
+            return []
+        followed.add(reference)
+        return self._options(follow(reference, self._root), followed)
 
     def _convert(self, value: Any, options: list[Schema], path: str, depth: int) -> Any:
         wanted = {kind for option in options for kind in _types(option)}
@@ -126,16 +150,8 @@ def _accepts(schema: Schema, kind: str, value: Any) -> bool:
     return "number" in types if kind == "integer" else kind == "number" and "integer" in types and value.is_integer()
 
 
-def _distance(value: dict[str, Any], schema: Schema) -> int:
-    if "properties" not in schema:
-        return 0
-    known = schema["properties"]
-    wrong = sum(name not in known or known[name] is False or _wrong_tag(known[name], value[name]) for name in value)
-    return wrong + sum(name not in value for name in schema.get("required", ()))
-
-
-def _wrong_tag(schema: Any, value: Any) -> bool:
-    return isinstance(schema, dict) and schema.get("const", value) != value
+def _allows(schema: Schema, value: Any) -> bool:
+    return bool(schema.get("const", value) == value and value in schema.get("enum", [value]))
 
 
 def _reading(value: Any, wanted: set[str], plain_text: bool) -> Any:

@@ -5,10 +5,13 @@ import traceback
 from dataclasses import dataclass
 from typing import Any
 
+from msgspec.structs import replace
+
 from toolglass.core.errors import ToolError
 from toolglass.core.jsonio import to_json
 from toolglass.core.language import say
-from toolglass.core.secrets import clean_text
+from toolglass.core.secrets import clean_text, clean_value, redact
+from toolglass.core.steps import Artifact, Link
 from toolglass.tools.context import Result
 
 MAX_KEPT_CHARACTERS = 10_000_000
@@ -40,6 +43,8 @@ def _as_text(value: Any) -> str:
         return str(value)  # JSON would turn nan and inf into null
     if isinstance(value, bytes):
         return value.decode(errors="replace")
+    if hasattr(value, "to_csv"):  # a pandas table, whose str() leaves rows out
+        return str(value.to_csv(lineterminator="\n"))
     try:
         text = to_json(value)
     except (TypeError, ValueError, RecursionError):
@@ -47,10 +52,20 @@ def _as_text(value: Any) -> str:
     return text[1:-1] if text.startswith('"') and "\\" not in text else text
 
 
+def _kept_artifact(artifact: Artifact) -> Artifact:
+    name, columns, rows = clean_value([artifact.name, artifact.columns, artifact.rows])
+    data = artifact.data
+    if artifact.media_type.startswith(("text/", "application/json")):
+        data = redact(data.decode("latin-1")).encode("latin-1")  # every byte survives, whatever the encoding
+    return replace(artifact, name=name, columns=columns, rows=rows, data=data)
+
+
 def succeeded(value: Any) -> Outcome:
-    if isinstance(value, Result):
-        return Outcome(Result(_kept(value.text), value.artifacts, value.links, value.pinned), True, value)
-    return Outcome(Result(_kept(_as_text(value))), True, value)
+    if not isinstance(value, Result):
+        return Outcome(Result(_kept(_as_text(value))), True, value)
+    artifacts = [_kept_artifact(artifact) for artifact in value.artifacts]
+    links = [Link(clean_text(link.title), clean_text(link.url)) for link in value.links]
+    return Outcome(Result(_kept(_as_text(value.text)), artifacts, links, value.pinned), True, value)
 
 
 def failed(why: str) -> Outcome:
@@ -58,9 +73,12 @@ def failed(why: str) -> Outcome:
 
 
 def raised(error: BaseException, tool: str) -> Outcome:
-    if isinstance(error, ToolError):
-        return failed(str(error))
-    why = f"{type(error).__name__}: {error}"
+    cause = error
+    while isinstance(cause, BaseExceptionGroup):  # a task group's own message says nothing
+        cause = cause.exceptions[0]
+    if isinstance(cause, ToolError):
+        return failed(str(cause))
+    why = f"{type(cause).__name__}: {cause}"
     if "same thread" in why:
         why += say(
             " (Define the tool with inline=True to run it on the calling thread.)",

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Mapping
 from inspect import Parameter
+from types import GenericAlias
 from typing import Annotated, Any, NamedTuple, NotRequired, get_args, get_origin
 
 from toolglass.core.errors import ArgumentError, ToolDefinitionError
 from toolglass.core.language import say
 from toolglass.tools.context import Context
-from toolglass.tools.mending import Mender, brief
+from toolglass.tools.mending import MAX_DEPTH, Mender, brief
 from toolglass.tools.schema import Schema, compact
 from toolglass.tools.signature import fixed_keywords, is_context, open_parameters, resolve_hint
 from toolglass.tools.validators import Validator, for_fields, for_json_schema, for_model
@@ -37,7 +38,14 @@ class Parameters:
         hints = {name: resolve_hint(parameter, function, scope, tool) for name, parameter in parameters.items()}
         self._contexts = [name for name, hint in hints.items() if is_context(hint)]
         self._hidden = {*self._contexts, *fixed_keywords(function)}
-        self._positional = [p for p in parameters.values() if p.kind is Parameter.POSITIONAL_ONLY]
+        # A typed *args is a list to the model. An untyped one is a wrapper's, and says nothing about the tool.
+        star = next((p for p in parameters.values() if p.kind is p.VAR_POSITIONAL and hints[p.name] is not Any), None)
+        self._star = star.name if star else None
+        last_positional = Parameter.POSITIONAL_OR_KEYWORD if star else Parameter.POSITIONAL_ONLY
+        self._positional = [p for p in parameters.values() if p.kind <= last_positional]
+        if star:
+            hints[star.name] = GenericAlias(list, hints[star.name])
+            parameters[star.name] = Parameter(star.name, Parameter.KEYWORD_ONLY, default=[])
         rest = next((hints[p.name] for p in parameters.values() if p.kind is Parameter.VAR_KEYWORD), None)
         named = {
             name: parameter
@@ -47,6 +55,8 @@ class Parameters:
         self._from_python = not isinstance(args_schema, Mapping)
         self._closed = self._from_python or rest is None
 
+        self._needed: list[str] = []
+        """What the function cannot do without, although a JSON Schema may call it optional."""
         self._validate: Validator
         if args_schema is None:
             fields = {
@@ -63,6 +73,7 @@ class Parameters:
         self.schema: Schema = compact(schema)
         if isinstance(args_schema, Mapping):
             self._check_fit(list(self.schema["properties"]), named, rest is not None)
+            self._needed = [name for name, parameter in named.items() if parameter.default is Parameter.empty]
         else:
             self.schema.pop("description", None)
         self._describe(descriptions, named if args_schema is None else {})
@@ -94,7 +105,13 @@ class Parameters:
         mended = mender.mend_object(dict(arguments), self.schema, "", 0, self._closed)
         problems = mender.problems
         problems += [f"{name}: {say('unknown parameter', '没有此参数')}" for name in self._hidden.intersection(mended)]
-        values, further = self._validate(mended)
+        # The function gets a copy, so that changing its arguments cannot rewrite the record of the call.
+        values, further = self._validate(_copied(mended))
+        for name in self._needed if not further else ():
+            if name not in values and isinstance(field := self.schema["properties"][name], dict) and "default" in field:
+                values[name] = _copied(field["default"])
+            elif name not in values:
+                further.append((name, say("missing", "缺少此项")))
         if problems or further:
             told = {problem.partition(": ")[0] for problem in problems}
             raise self._error(problems + [f"{where}: {why}" for where, why in further if where not in told])
@@ -116,7 +133,14 @@ class Parameters:
     def arrange(self, values: dict[str, Any], context: Context[Any]) -> tuple[list[Any], dict[str, Any]]:
         """Checked values as the positional and keyword arguments of the function."""
         keywords = {**values, **dict.fromkeys(self._contexts, context)}
-        return [keywords.pop(parameter.name, parameter.default) for parameter in self._positional], keywords
+        positional = [keywords.pop(parameter.name, parameter.default) for parameter in self._positional]
+        return [*positional, *(keywords.pop(self._star, ()) if self._star else ())], keywords
+
+
+def _copied(value: Any, depth: int = 0) -> Any:
+    if type(value) is dict and depth <= MAX_DEPTH:
+        return {name: _copied(item, depth + 1) for name, item in value.items()}
+    return [_copied(item, depth + 1) for item in value] if type(value) is list and depth <= MAX_DEPTH else value
 
 
 def _hint(schema: Any, required: bool) -> str:

@@ -4,7 +4,7 @@ import inspect
 import sys
 import types
 import typing
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from inspect import Parameter
 from typing import Annotated, Any, Union, get_args, get_origin
@@ -28,6 +28,16 @@ def innermost(function: Callable[..., Any]) -> Any:
             function = type(function).__call__
 
 
+def layers(function: object) -> Iterator[object]:
+    """A callable, then each one that it wraps."""
+    while function is not None:
+        yield function
+        if isinstance(function, partial):
+            function = function.func
+        else:
+            function = function.__func__ if inspect.ismethod(function) else getattr(function, "__wrapped__", None)
+
+
 def default_name(function: Callable[..., Any]) -> str:
     while isinstance(function, partial):
         function = function.func
@@ -37,7 +47,9 @@ def default_name(function: Callable[..., Any]) -> str:
 def docstring_of(function: Callable[..., Any]) -> str:
     while isinstance(function, partial):
         function = function.func
-    if inspect.isroutine(function) or inspect.isclass(function):
+    if inspect.isclass(function):
+        return function.__doc__ or ""  # an inherited one would describe the base class
+    if inspect.isroutine(function):
         return inspect.getdoc(function) or ""
     written = innermost(function)
     return (written.__doc__ if inspect.isfunction(written) else None) or type(function).__doc__ or ""

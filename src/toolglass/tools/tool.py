@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from functools import cached_property, partial, update_wrapper
 from types import MethodType
-from typing import Any, Concatenate, Generic, ParamSpec, Self, TypedDict, TypeVar, Unpack, overload
+from typing import Any, Concatenate, Generic, ParamSpec, Self, TypedDict, TypeVar, Unpack, cast, overload
 
 from toolglass.core.blocking import on_callers_thread, wait_for
 from toolglass.core.errors import ArgumentError, ToolDefinitionError
@@ -19,6 +19,7 @@ from toolglass.tools.docstring import Doc, read_docstring
 from toolglass.tools.names import wire_name
 from toolglass.tools.outcome import Outcome, raised, succeeded
 from toolglass.tools.parameters import Checked, Parameters
+from toolglass.tools.validators import is_model
 
 P = ParamSpec("P")
 Rest = ParamSpec("Rest")
@@ -46,13 +47,13 @@ class Tool(Generic[P, R]):
     """Still the function, with a schema for the model and a checked way to call it."""
 
     def __init__(self, function: Callable[P, R], **options: Unpack[ToolOptions]) -> None:
-        if unknown := sorted(options.keys() - ToolOptions.__optional_keys__):
-            raise ToolDefinitionError(
-                f"Unknown tool option {unknown[0]!r}. Use {', '.join(ToolOptions.__annotations__)}."
-            )
+        # A partial or a decorator around a tool must not shed its options, least of all the need for approval.
+        if inner := next((layer for layer in signature.layers(function) if isinstance(layer, Tool)), None):
+            options = {**inner.options, **options}
+        _check_options(options)
         update_wrapper(self, function, updated=())
         self.function = function
-        self.options = options
+        self.options: ToolOptions = options
         self.name = options.get("name") or signature.default_name(function)
         self.timeout = options.get("timeout")
         self.return_direct = options.get("return_direct", False)
@@ -76,7 +77,8 @@ class Tool(Generic[P, R]):
             return Doc(inspect.cleandoc(text), {})
         doc = read_docstring(text, self.name)
         if doc.parameters and "args_schema" not in self.options:
-            written = inspect.signature(signature.innermost(self.function)).parameters
+            described = self.function if inspect.isclass(self.function) else signature.innermost(self.function)
+            written = inspect.signature(described).parameters
             for name in doc.parameters:
                 if name not in written:
                     raise ToolDefinitionError(
@@ -101,7 +103,32 @@ class Tool(Generic[P, R]):
     @cached_property
     def parameters(self) -> Parameters:
         # Built on first use: Pydantic is slow to import, and a type may be defined below its tool.
-        return Parameters(self.function, self.name, self._doc.parameters, self.options.get("args_schema"), self._scope)
+        if self._is_method and next(iter(signature.open_parameters(self.function)), "") == "self":
+            raise ToolDefinitionError(f"Tool {self.name} is a method. Take it from an instance, not from the class.")
+        args_schema = self.options.get("args_schema", self._model)
+        return Parameters(self._target, self.name, self._doc.parameters, args_schema, self._scope)
+
+    @property
+    def _model(self) -> type | None:
+        return cast("type", self.function) if is_model(self.function) else None
+
+    @cached_property
+    def _target(self) -> Callable[..., Any]:
+        """What a call runs. A Pydantic model as a tool has done its work once the arguments are checked."""
+        if self._model is None or "args_schema" in self.options:
+            return self.function
+
+        def keep(instance: Any) -> Any:
+            return instance
+
+        keep.__annotations__["instance"] = self._model
+        return keep
+
+    @property
+    def _is_method(self) -> bool:
+        # Only a function written in a class body is a method; a finished tool kept as a class attribute is not.
+        home = getattr(self.function, "__qualname__", "").rpartition(".")[0]
+        return inspect.isfunction(self.function) and bool(home) and not home.endswith("<locals>")
 
     @cached_property
     def schema(self) -> dict[str, Any]:
@@ -139,9 +166,7 @@ class Tool(Generic[P, R]):
         self: Tool[Concatenate[Any, Rest], R], instance: object, owner: type | None = None
     ) -> Tool[Rest, R]: ...
     def __get__(self, instance: object, owner: type | None = None) -> Any:
-        # Only a function written in a class body is a method; a finished tool kept as a class attribute is not.
-        home = getattr(self.function, "__qualname__", "").rpartition(".")[0]
-        if instance is None or not inspect.isfunction(self.function) or not home or home.endswith("<locals>"):
+        if instance is None or not self._is_method:
             return self
         return self._around(MethodType(self.function, instance), self.options)
 
@@ -163,8 +188,7 @@ class Tool(Generic[P, R]):
 
     def _prepared(self, checked: Checked, context: Context[Any]) -> Callable[[], Any]:
         positional, keywords = self.parameters.arrange(checked.values, context)
-        function: Callable[..., Any] = self.function
-        return partial(function, *positional, **keywords)
+        return partial(_called, self._target, positional, keywords)
 
     async def execute(self, checked: Checked, context: Context[Any]) -> Any:
         """Run on checked arguments without blocking the event loop."""
@@ -184,7 +208,7 @@ class Tool(Generic[P, R]):
             return self._invoke_here(arguments, Context(context))
         try:
             outcome = succeeded(self._invoke_here(arguments, Context(context, arguments.id)))
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             outcome = raised(error, self.name)
         return _message(outcome, arguments)
 
@@ -203,12 +227,36 @@ class Tool(Generic[P, R]):
             return await self.execute(self.check(arguments), Context(context))
         try:
             outcome = succeeded(await self.execute(self.check(arguments), Context(context, arguments.id)))
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             outcome = raised(error, self.name)
         return _message(outcome, arguments)
 
 
 AnyTool = Tool[..., Any]
+
+
+def _check_options(options: ToolOptions) -> None:
+    if unknown := sorted(options.keys() - ToolOptions.__optional_keys__):
+        raise ToolDefinitionError(f"Unknown tool option {unknown[0]!r}. Use {', '.join(ToolOptions.__annotations__)}.")
+    timeout = options.get("timeout")
+    if timeout is not None and not (isinstance(timeout, int | float) and timeout > 0):
+        raise ToolDefinitionError(f"A tool's timeout must be seconds above 0, or None for no limit, not {timeout!r}.")
+    if inspect.iscoroutinefunction(options.get("needs_approval")):
+        raise ToolDefinitionError("needs_approval must be a bool or a plain function. Do the asking in approve=.")
+    if isinstance(options.get("examples"), str):
+        raise ToolDefinitionError("examples must be a list of questions.")
+
+
+def _called(function: Callable[..., Any], positional: list[Any], keywords: dict[str, Any]) -> Any:
+    """A generator's work is done here too, so that it has the call's thread and time limit."""
+    value = function(*positional, **keywords)
+    if inspect.isasyncgen(value):
+        return _collected(value)
+    return list(value) if inspect.isgenerator(value) else value
+
+
+async def _collected(items: AsyncIterator[T]) -> list[T]:
+    return [item async for item in items]
 
 
 async def _awaited(value: Awaitable[T]) -> T:

@@ -79,11 +79,14 @@ def for_fields(tool: str, fields: dict[str, Any], rest: Any, scope: Mapping[str,
         raise ToolDefinitionError(f"Tool {tool}: {error}") from None
 
 
-def for_model(tool: str, model: type, whole: str | None) -> tuple[Schema, Validator]:
-    """The function takes the model's fields one by one, or the instance as its parameter `whole`."""
-    from pydantic import BaseModel
+def is_model(kind: object) -> bool:
+    """Whether this is a Pydantic model with named fields. Asking does not import Pydantic."""
+    return isinstance(kind, type) and getattr(kind, "__pydantic_root_model__", None) is False
 
-    if not (isinstance(model, type) and issubclass(model, BaseModel)):
+
+def for_model(tool: str, model: Any, whole: str | None) -> tuple[Schema, Validator]:
+    """The function takes the model's fields one by one, or the instance as its parameter `whole`."""
+    if not is_model(model):
         raise ToolDefinitionError(f"Tool {tool}: args_schema must be a Pydantic model or a JSON Schema dict.")
     unpack: Callable[[Any], dict[str, Any]] = (lambda instance: {whole: instance}) if whole else dict
     return model.model_json_schema(), _pydantic_validator(model.model_validate, unpack)
@@ -111,5 +114,7 @@ def for_json_schema(tool: str, schema: Schema) -> tuple[Schema, Validator]:
             return arguments, [(_path(e.absolute_path), e.message) for e in validator.iter_errors(arguments)]
         except Unresolvable as error:
             return {}, [("args_schema", str(error))]
+        except RecursionError:
+            return {}, [("args_schema", say("refers to itself without end", "存在无穷的自我引用"))]
 
     return schema, check
