@@ -2,6 +2,7 @@
 
 from toolglass.core.errors import ToolError
 from toolglass.core.language import say
+from toolglass.core.secrets import redact
 
 PAGE_CHARACTERS = 12_000
 """With its note, a page stays under the size at which the agent cuts a result."""
@@ -9,6 +10,7 @@ PAGE_CHARACTERS = 12_000
 
 def page_of(text: str, page: int = 1, *, parameter: str = "page", size: int = PAGE_CHARACTERS) -> str:
     """One page, counted from 1. If there are several, a note says how to ask for the next through `parameter`."""
+    text = redact(text)  # a key that is split between two pages would no longer be recognised
     starts = _starts(text, size)
     total = len(starts)
     if not 1 <= page <= total:

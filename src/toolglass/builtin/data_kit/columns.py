@@ -15,8 +15,9 @@ from toolglass.core.language import say
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
-SAMPLE_ROWS = 5000
 MISFIT = "toolglass-misfit"
+_SAMPLE_ROWS = 5000
+_SAMPLE_CELLS = 60_000
 _MAX_SCALE = 12
 _BLANKS = "' \t\u00a0\u3000'"
 _MISSING = (
@@ -26,6 +27,7 @@ _MISSING = (
 # Sixteen digits or more make an id, and a leading zero makes a code: both stay text.
 _WHOLE = r"(0|[1-9]\d{0,14})"
 _PLAIN = rf"-?({_WHOLE}(\.\d+)?|\.\d+|\d\.\d+[eE][-+]?\d\d?|\d[eE][-+]\d\d?)"
+_IP_ADDRESS = r"\d+(\.[0-2]\d\d){3}"
 _ASCII = "translate(@, '０１２３４５６７８９．，％－−＋（）￥\u00a0\u202f’', '0123456789.,%--+()¥  ''')"
 _UNSIGNED = rf"regexp_replace({_ASCII}, '^(-?\(?) ?[¥$€£] ?| ?[元€]$|^\+(\d{{1,7}}([.,%]|$))', '\1\2')"
 _SIGNED = rf"regexp_replace({_UNSIGNED}, '^\((.*)\)$|^(.*\d)-$', '-\1\2')"
@@ -45,7 +47,8 @@ class _Spelling:
 def _number(point: str, comma: str) -> _Spelling:
     pattern = rf"-?({_WHOLE}|[1-9]\d{{0,2}}([{comma}_]\d{{3}}){{1,4}})([{point}]\d+)?%?"
     digits = f"replace(replace(replace({_GROUPED}, '_', ''), '{comma}', ''), '{point}', '.')"
-    return _Spelling(f"regexp_full_match({_GROUPED}, '{pattern}')", f"replace({digits}, '%', 'e-2')")
+    fits = f"regexp_full_match({_GROUPED}, '{pattern}') AND NOT regexp_full_match(@, '{_IP_ADDRESS}')"
+    return _Spelling(fits, f"replace({digits}, '%', 'e-2')")
 
 
 def _date(shape: str, *days: str) -> _Spelling:
@@ -81,9 +84,10 @@ _SPELLINGS = {
 
 
 def _scale(number: str) -> str:
-    """SQL for the number of decimal places that a number needs."""
+    """SQL for the number of decimal places that a number needs. Past `_MAX_SCALE`, floating point is used."""
     places = rf"length(regexp_extract({number}, '\.(\d+)', 1))"
-    return rf"({places} - coalesce(try_cast(regexp_extract({number}, '[eE](.+)', 1) AS INT), 0))"
+    exponent = f"coalesce(try_cast(regexp_extract({number}, '[eE](.+)', 1) AS INT), 0)"
+    return f"(CASE WHEN {exponent} > 14 THEN {_MAX_SCALE + 1} ELSE {places} - {exponent} END)"
 
 
 def _trimmed(column: str) -> str:
@@ -110,7 +114,9 @@ class Evidence:
 
 def examine(connection: DuckDBPyConnection, source: str, place: int | None = None) -> dict[int, Evidence]:
     """Look at the first rows of every column, or at all rows of one."""
-    rows = f"SELECT * FROM {source} LIMIT {SAMPLE_ROWS}" if place is None else f"SELECT c{place} FROM {source}"
+    width = len(connection.sql(f"FROM {source}").columns)
+    sample = min(_SAMPLE_ROWS, _SAMPLE_CELLS // width)
+    rows = f"SELECT * FROM {source} LIMIT {sample}" if place is None else f"SELECT c{place} FROM {source}"
     checks = ", ".join(
         f"CASE WHEN NOT missing AND regexp_matches(v, '[0-9０-９]') AND {spelling.fits} THEN "
         f"{'contains(v, chr(58))::INT' if spelling.is_date else _scale(spelling.value)} END AS s{index}"
@@ -128,8 +134,8 @@ def examine(connection: DuckDBPyConnection, source: str, place: int | None = Non
             [{", ".join(f"coalesce(sum(n) FILTER ({one} NOTNULL), 0)" for one in every)}],
             [{", ".join(f"max({one})" for one in every)}]
         FROM checked GROUP BY name"""
-    whole = place is not None or connection.sql(f"SELECT count(*) FROM ({rows})").fetchall()[0][0] < SAMPLE_ROWS
-    places = range(len(connection.sql(rows).columns)) if place is None else [place]
+    whole = place is not None or connection.sql(f"SELECT count(*) FROM ({rows})").fetchall()[0][0] < sample
+    places = range(width) if place is None else [place]
     found = {each: Evidence(whole) for each in places}
     for name, filled, example, missing, odd, marked, percent, currencies, counts, scales in connection.sql(
         query.replace("@", "v")
@@ -196,6 +202,8 @@ def decide(names: list[str], evidence: dict[int, Evidence], delimiter: str) -> l
         if ("comma" in fitting) != ("point" in fitting)
     }
     mark = shown.pop() if len(shown) == 1 else None if delimiter == ";" else "point"
+    if mark == "comma" and delimiter == ",":
+        mark = None  # there, "1,2" may as well be a list, which proves nothing about 1.234
     return [_annotated(_decided(Column(place, name, evidence[place]), mark)) for place, name in enumerate(names)]
 
 
@@ -238,6 +246,8 @@ def _annotated(column: Column) -> Column:
     evidence, notes = column.evidence, []
     if evidence.missing:
         notes.append(say(f"reads {evidence.missing!r} as NULL.", f"中的 {evidence.missing!r} 按 NULL 处理。"))
+    if column.spelling == "comma" and column.scale == 1:
+        notes.append(say("reads 1,5 as 1.5.", "中的 1,5 按 1.5 处理。"))
     if evidence.percent:
         notes.append(say("reads 5% as 0.05.", "中的 5% 按 0.05 处理。"))
     if re.search(r"date\b|日期", column.name, re.IGNORECASE) and re.fullmatch(r"[2-5]\d{4}(\.\d+)?", evidence.example):

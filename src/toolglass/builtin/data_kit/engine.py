@@ -72,7 +72,7 @@ class Engine:
                 say(f"The query was stopped after {self._seconds:g} s.", f"查询超过 {self._seconds:g} 秒，已停止。")
             ) from None
         except duckdb.Error as error:
-            why = str(error).partition("\n\nLINE")[0][:600]
+            why = re.split(r"\n\nLINE|\n\tCandidate functions", str(error))[0][:600]
             for name, table in tables.items():
                 why = why.replace(str(table.copy), name)
             if isinstance(error, duckdb.PermissionException | duckdb.CatalogException):
@@ -129,13 +129,9 @@ class Engine:
 
 def select(connection: DuckDBPyConnection, sql: str, limit: int) -> tuple[list[str], list[Any]]:
     """The column names and first rows of a model's query."""
-    import duckdb
-
-    kinds = duckdb.StatementType
-    statements = connection.extract_statements(sql)
-    # The parser turns PIVOT into a CREATE TYPE, which has no text of its own, and a SELECT.
-    written = [one for one in statements if one.type != kinds.CREATE or one.query]
-    if [one.type for one in written] != [kinds.SELECT]:
+    found = [statement.type.name for statement in connection.extract_statements(sql)]
+    # The parser counts a query with a PIVOT as several statements in one.
+    if found != ["SELECT"] and not (found == ["MULTI"] and re.match(r"(?i)[\s(]*(pivot|select|from|with)\b", sql)):
         raise ToolError(
             say("Send one SELECT statement: files are read-only.", "请发送一条 SELECT 语句：文件是只读的。")
         )
@@ -157,6 +153,18 @@ def _with_views(
             connection.execute(f"CREATE OR REPLACE VIEW {quoted(name)} AS SELECT {columns} FROM {table.source}")
         try:
             return work(connection)
+        except duckdb.BinderException:
+            # A column that starts out empty counts as text, which may be all that is wrong.
+            blank = [
+                (table, column.place)
+                for table in tables.values()
+                for column in table.columns
+                if not (column.evidence.filled or column.evidence.whole)
+            ]
+            if not blank:
+                raise
+            for table, place in blank:
+                _look_further(connection, table, place)
         except duckdb.InvalidInputException as error:
             if not (misfit := re.search(rf"{MISFIT} (\d+) (\d+)", str(error))) or misfit[0] in seen:
                 raise

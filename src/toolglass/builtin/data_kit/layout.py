@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from decimal import Decimal
 from itertools import pairwise
 from statistics import median_high
@@ -15,15 +15,19 @@ HEAD_ROWS = 100
 _MAX_COLUMNS = 2000
 _CHECKED_ROWS = 20_000
 _LISTED = 5
+_ROUNDING = Decimal("0.011")
 _FIGURE = re.compile(r"[-+−(¥￥$€£]*\d[\d\s.,:/\-年月日]*(?:[eE][-+]?\d+)?[%)元€]?")
 _PERIOD = re.compile(r"(?:19|20)\d\d(?:[-/.年].*)?|\d\d?月")
 _UNIT = re.compile(r"[(\[（].*[)\]）]|-*")
 _CHINESE_TOTAL = r"[合总總小]\s*[计計]"
 _SURELY_TOTAL = re.compile(rf"(?:{_CHINESE_TOTAL}|(?:grand |sub-?)totals?)\s*[:：]?", re.IGNORECASE)
+_BARE_TOTAL = re.compile(r"(?:totals?|sum|summe|gesamt|汇总|总和)\s*[:：]?", re.IGNORECASE)
 _MAYBE_TOTAL = re.compile(
-    rf".{{0,20}}(?:{_CHINESE_TOTAL}|汇总|总和|\btotals?\b|\bsum\b|\bsumme\b|\bgesamt\b).{{0,8}}", re.IGNORECASE
+    rf"{_CHINESE_TOTAL}|汇总|总和|\b(?:(?:sub)?totals?|summe|gesamt)\b|^sum$", re.IGNORECASE | re.M
 )
-_TOTAL_HINTS = ("计", "計", "总", "total", "sum", "gesamt")
+# The same words for searching megabytes, where a regular expression is too slow.
+_TOTAL_HINTS = ("合计", "总计", "小计", " 计", "\u3000计", "計", "汇总", "总和", "total", "summe", "gesamt")
+_LABEL_COLUMNS = 4
 
 
 def _filled(row: Row) -> int:
@@ -115,30 +119,35 @@ class _Sums:
 
     def __init__(self) -> None:
         self._waiting: list[Row] = []
-        self._all: dict[int, Decimal] = {}
-        self._section: dict[int, Decimal] = {}
+        self._all: dict[int, Decimal] = defaultdict(Decimal)
+        self._section: dict[int, Decimal] = defaultdict(Decimal)
         self.known = True
+        self.section_rows = 0
 
     def add(self, row: Row) -> None:
+        self.section_rows += 1
         self.known = self.known and len(self._waiting) < _CHECKED_ROWS
         if self.known:
             self._waiting.append(row)
 
-    def match(self, row: Row) -> bool:
+    def share_matching(self, row: Row) -> float:
+        """How many of the row's figures are sums of the rows above, from 0 to 1."""
         for earlier in self._waiting:
             for place, amount in enumerate(map(_amount, earlier)):
-                for sums in (self._all, self._section) if amount else ():
-                    sums[place] = sums.get(place, Decimal()) + (amount or 0)
+                if amount:
+                    self._all[place] += amount
+                    self._section[place] += amount
         self._waiting.clear()
         checks = [
-            abs(amount - self._all.get(place, 0)) < 0.011 or abs(amount - self._section.get(place, 0)) < 0.011
+            any(abs(amount - sums[place]) < _ROUNDING for sums in (self._all, self._section))
             for place, amount in enumerate(map(_amount, row))
             if amount
         ]
-        # Averages and rates often stand beside the sums, so not every figure need match.
-        if matched := any(checks) and sum(checks) * 3 >= len(checks):
-            self._section.clear()
-        return matched
+        return sum(checks) / len(checks) if checks and self.known else 0
+
+    def end_section(self) -> None:
+        self._section.clear()
+        self.section_rows = 0
 
 
 class Layout:
@@ -171,10 +180,7 @@ class Layout:
         above = head[place - 1] if self._header and place > 0 and _filled(head[place - 1]) > 1 else []
         self.names = _names(self._header, above, self.width)
         self.unnamed = {column for column in range(self.width) if not _cell(self._header, column)}
-        # Cells past the last name mean an unquoted separator, unless most rows have them.
-        named = max((column + 1 for column, name in enumerate(self._header) if name), default=self.width)
-        overflowing = sum(any(row[len(self._header) :]) for row in body)
-        self._limit = self.width if not self._header or overflowing == len(body) else max(named, len(self._header))
+        self._limit = len(self._header) or self.width
         self._units = body[0] if self._header and body and _are_units(body[0], body[1:]) else None
         self._number = 0
         self._left_out: list[str] = []
@@ -199,6 +205,7 @@ class Layout:
             self._leave_out(self._number, row)
         elif self._is_total(row):
             self._leave_out(self._number, row)
+            self._sums.end_section()
             self._after_break = True
         elif self._may_be_footnote(row):
             self._held.append((self._number, row))
@@ -239,20 +246,22 @@ class Layout:
         return self._notes
 
     def _is_total(self, row: Row) -> bool:
-        label = next(filter(None, row))
-        if len(label) > 40 or not any(map(label.lower().__contains__, _TOTAL_HINTS)):
+        if not _MAYBE_TOTAL.search("\n".join(row[:_LABEL_COLUMNS])):
             return False
-        if not _MAYBE_TOTAL.fullmatch(label):
-            return False
-        words = {cell for cell in row if not _FIGURE.fullmatch(cell) and not _UNIT.fullmatch(cell)}
-        bare = label.lower().rstrip(":") in ("total", "totals")
-        if len(words) == 1 and (
-            (self._sums.known and self._sums.match(row))
-            or _SURELY_TOTAL.fullmatch(label)
-            or (bare and not self._sums.known and "" in row)
-        ):
+        label = next((cell for cell in row if _MAYBE_TOTAL.search(cell)), "")[:40]
+        sure, bare = _SURELY_TOTAL.fullmatch(label), _BARE_TOTAL.fullmatch(label)
+        alone = all(cell == label or _FIGURE.fullmatch(cell) or _UNIT.fullmatch(cell) for cell in row)
+        share = self._sums.share_matching(row)
+        # Averages and rates often stand beside the sums, so under a plain label not every figure need match.
+        if sure:
+            total = alone or share > 0
+        elif bare:
+            total = (share > 0.3 and (alone or "" in row)) or (not self._sums.known and alone and "" in row)
+        else:
+            total = share > 0.5 and (self._sums.section_rows > 1 or "" in row) and alone
+        if total:
             return True
-        if (bare or _SURELY_TOTAL.fullmatch(label)) and len(self._notes) < _LISTED:
+        if (bare or sure) and len(self._notes) < _LISTED:
             self._notes.append(
                 say(
                     f"Row {self._number} ({label}) is counted as a record. If it is a total, filter it out.",

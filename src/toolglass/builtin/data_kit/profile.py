@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 _SAMPLE_ROWS = 5
 _MOST_CELLS_TO_SORT = 10_000_000
+_SORTED_AT_ONCE = 25  # each column's count of distinct values reserves memory, however few rows there are
 _NUMERIC = re.compile(r"U?(?:TINY|SMALL|BIG|HUGE)INT|U?INTEGER|DECIMAL\([\d, ]+\)|FLOAT|DOUBLE")
 
 
@@ -35,12 +36,19 @@ def profile(connection: DuckDBPyConnection, name: str) -> Result:
         say("stddev", "标准差"): ("stddev_samp(@) FILTER (isfinite(@))", True),
     }
     kinds = [str(kind) for kind in view.types]
-    wanted = ", ".join(
-        sql.replace("@", quoted(column)) if not numeric or _NUMERIC.fullmatch(kind) else "NULL"
+    wanted = [
+        ", ".join(
+            sql.replace("@", quoted(column)) if not numeric or _NUMERIC.fullmatch(kind) else "NULL"
+            for sql, numeric in measures.values()
+        )
         for column, kind in zip(view.columns, kinds, strict=True)
-        for sql, numeric in measures.values()
+    ]
+    step = _SORTED_AT_ONCE if small else len(wanted)
+    values = (
+        value
+        for start in range(0, len(wanted), step)
+        for value in connection.sql(f"SELECT {', '.join(wanted[start : start + step])} FROM {table}").fetchall()[0]
     )
-    values = iter(connection.sql(f"SELECT {wanted} FROM {table}").fetchall()[0])
     rows = [
         [column, kind.partition("(")[0], *(_brief(next(values)) for _ in measures)]
         for column, kind in zip(view.columns, kinds, strict=True)

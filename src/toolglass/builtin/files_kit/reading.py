@@ -1,5 +1,6 @@
 """Any readable file, as text."""
 
+import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -75,4 +76,4 @@ def _table(rows: Iterable[delimited.Row]) -> str:
     filled = [row for row in rows if any(row)]
     used = {place for row in filled for place, cell in enumerate(row) if cell}
     left, right = min(used, default=0), max(used, default=0) + 1
-    return as_csv(row[left:right] for row in filled)
+    return unicodedata.normalize("NFC", as_csv(row[left:right] for row in filled))

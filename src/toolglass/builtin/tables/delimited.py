@@ -68,7 +68,7 @@ def find_delimiter(file: TextIO) -> str:
     sample = file.read(_SAMPLE)
     file.seek(start)
 
-    def regularity(delimiter: str) -> tuple[int, bool]:
+    def regularity(delimiter: str) -> tuple[float, bool]:
         widths: list[int] = []
         with suppress(csv.Error):
             rows = csv.reader(io.StringIO(sample), delimiter=delimiter, skipinitialspace=True)
@@ -78,7 +78,7 @@ def find_delimiter(file: TextIO) -> str:
         if not usual or (usual[0][1] * 3 < len(widths) and widths[0] == 1):
             return 0, delimiter == ","
         # Commas also occur in numbers and prose, so they lose a tie.
-        return usual[0][1], delimiter != ","
+        return usual[0][1] / len(widths), delimiter != ","
 
     return max(",\t;|", key=regularity)
 
@@ -86,23 +86,24 @@ def find_delimiter(file: TextIO) -> str:
 def parse(lines: Iterable[str], delimiter: str, first_row: int = 1) -> Iterator[Row]:
     """Rows of trimmed cells. Takes no more lines than the rows asked for."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
-    ended = False
+    taken: list[str] = []
 
     def watched() -> Iterator[str]:
-        nonlocal ended
         for line in lines:
-            yield line.replace("\0", "")
-        ended = True
+            taken.append(line.replace("\0", ""))
+            yield taken[-1]
+        taken.append("")
 
     number = first_row
     with suppress(csv.Error):
         for row in csv.reader(watched(), delimiter=delimiter, skipinitialspace=True):
-            if ended:  # the reader ran out of lines inside a cell
-                break
+            if len(taken) > 1:
+                # Either a cell with line breaks, or a stray quote that swallowed the rows below. Strict tells which.
+                next(csv.reader(taken, delimiter=delimiter, skipinitialspace=True, strict=True))
+            taken.clear()
             yield [cell.strip() for cell in row]
             number += 1
-        else:
-            return
+        return
     raise ToolError(say(f"Row {number} opens a quote that is never closed.", f"第 {number} 行的引号没有闭合。"))
 
 

@@ -16,6 +16,8 @@ from toolglass.core.language import say
 
 SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 _MAX_CELLS = 50_000_000
+_EXACT_BELOW = 2**53
+_LONG_NUMBER = re.compile(rb"<v>\d(?:\d{16,19}|\.\d+[eE]\+?1[6-9])</v>")
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^<>]*?\br="([A-Z]{1,3})(\d{1,9})"[^<>/]*>')
 _UNCALCULATED = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")
 _TEXT_FORMULA = re.compile(rb't="str"[^<>]*><f[^<>]*>[^<]*</f>')
@@ -35,19 +37,15 @@ def read_sheets(path: Path) -> list[Sheet]:
     from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     with reading(path, "Excel"), path.open("rb") as file:
-        uncalculated, padded = _survey(path) if zipfile.is_zipfile(path) else (False, False)
-        warning = say(
-            "Some formulas have no saved result and read as empty. Open and save the file in Excel to calculate them.",
-            "部分公式没有保存计算结果，读取为空。请用 Excel 打开并保存一次。",
-        )
+        notes, padded = _survey(path) if zipfile.is_zipfile(path) else ([], False)
         # Opened by content, since exports often carry the wrong extension.
         with CalamineWorkbook.from_filelike(file) as book:
             sheets = [
                 Sheet(
                     about.name,
-                    _rows(book.get_sheet_by_name(about.name)),
+                    _rows(book.get_sheet_by_name(about.name, load_merged_cells=path.suffix.lower() != ".ods")),
                     about.visible != SheetVisibleEnum.Visible,
-                    [warning] if uncalculated else [],
+                    notes,
                 )
                 for about in book.sheets_metadata
                 if about.typ == SheetTypeEnum.WorkSheet
@@ -71,7 +69,9 @@ def _text(cell: Any) -> str:
     if isinstance(cell, str):
         return cell.strip()
     if isinstance(cell, float):
-        return str(int(cell)) if cell.is_integer() and abs(cell) < 1e20 else f"{cell:.15g}"
+        if cell.is_integer() and abs(cell) < _EXACT_BELOW:
+            return str(int(cell))
+        return f"{cell:.15g}"  # as Excel shows it; further digits would be invented
     if isinstance(cell, datetime) and cell.time() == time():
         return str(cell.date())
     return str(getattr(cell, "value", cell))  # an error cell has a value such as #DIV/0!
@@ -86,9 +86,9 @@ def _pieces(archive: zipfile.ZipFile, name: str) -> Iterator[bytes]:
             tail = piece[-256:]
 
 
-def _survey(path: Path) -> tuple[bool, bool]:
-    """Whether formulas lack results, and whether numbers are shown with leading zeros: calamine tells neither."""
-    uncalculated = padded = False
+def _survey(path: Path) -> tuple[list[str], bool]:
+    """What calamine does not tell: notes on values that the file lacks, and whether it pads numbers with zeros."""
+    uncalculated = rounded = padded = False
     with zipfile.ZipFile(path) as archive:
         for name in archive.namelist():
             if name.endswith("/styles.xml"):
@@ -98,6 +98,7 @@ def _survey(path: Path) -> tuple[bool, bool]:
                 for piece in _pieces(archive, name):
                     if b"</f>" in piece and _UNCALCULATED.search(_TEXT_FORMULA.sub(b"", piece)):
                         uncalculated = True
+                    rounded = rounded or bool(_LONG_NUMBER.search(piece))
                     if cells := _FILLED_CELL.findall(piece):
                         height = max(height, *(int(row) for _, row in cells))
                         width = max(width, *map(_column_number, {column for column, _ in cells}))
@@ -109,7 +110,15 @@ def _survey(path: Path) -> tuple[bool, bool]:
                             f"有工作表跨 {height} 行、{width} 列，超过 {_MAX_CELLS:,} 个单元格的上限。",
                         )
                     )
-    return uncalculated, padded
+    no_result = say(
+        "Some formulas have no saved result and read as empty. Open and save the file in Excel to calculate them.",
+        "部分公式没有保存计算结果，读取为空。请用 Excel 打开并保存一次。",
+    )
+    lost_digits = say(
+        "Some long numbers are stored as numbers, of which Excel keeps 15 digits. Ids must be stored as text.",
+        "部分长数字以数值形式保存，Excel 只保留 15 位。身份证号等编号必须存为文本。",
+    )
+    return [no_result] * uncalculated + [lost_digits] * rounded, padded
 
 
 def _column_number(letters: bytes) -> int:
