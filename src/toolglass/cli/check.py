@@ -7,6 +7,7 @@ import click
 
 from toolglass.cli import console
 from toolglass.cli.options import Choices, shared_options
+from toolglass.core.errors import ConfigError, ToolDefinitionError
 from toolglass.core.language import say
 
 
@@ -15,10 +16,16 @@ from toolglass.core.language import say
 @shared_options
 def check(strict: bool, choices: Choices) -> None:
     """Find faults in the tools' descriptions and schemas, and show what each tool costs. No model is used."""
-    from toolglass.evals.lint import check_tools
+    from toolglass.evals.lint import check_tools, unloadable
+    from toolglass.tools.toolkit import Toolkit
 
-    toolkit = choices.tools(basic=False)
-    checked = check_tools(toolkit)
+    try:
+        toolkit = choices.tools(basic=False)
+        checked = check_tools(toolkit)
+    except ConfigError as error:
+        if not isinstance(error.__cause__ or error, ToolDefinitionError):
+            raise
+        toolkit, checked = Toolkit(), unloadable(str(error))
     if choices.json:
         console.print_json(checked)
     else:

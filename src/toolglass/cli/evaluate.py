@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -31,6 +32,7 @@ _COUNT = click.IntRange(min=1)
 @click.option("--allow", multiple=True, metavar="TOOL", help="Let a tool run that is not read-only. Repeatable.")
 @click.option("--agent", "own_agent", metavar="MODULE:NAME", help="Score your own Agent. MODULE may be a file.py.")
 @click.option("--against-model", metavar="NAME", help="Compare with another model.")
+@click.option("--against-url", metavar="URL", help="That model's server, if it is another.")
 @click.option("--against-tools", multiple=True, metavar="SOURCE", help="Compare with other tools. Repeatable.")
 @click.option("--against-plain", is_flag=True, help="Compare answers with and without tools.")
 @click.option("--tag", "tags", multiple=True, help="Only cases with this tag or id. Repeatable.")
@@ -48,6 +50,7 @@ def evaluate(
     mode: EvalMode | None,
     own_agent: str | None,
     against_model: str | None,
+    against_url: str | None,
     against_tools: tuple[str, ...],
     against_plain: bool,
     tags: tuple[str, ...],
@@ -65,18 +68,23 @@ def evaluate(
         raise click.UsageError(
             say("--against-plain takes no other comparison or mode.", "--against-plain 不能与其他对比或模式同用。")
         )
+    if against_url and not against_model:
+        raise click.UsageError(
+            say("--against-url needs --against-model.", "--against-url 需要与 --against-model 同用。")
+        )
     suite = _tagged(evals.load_suite(source), tags)
     if html:
         _prepare_report(html, source)
     choices = replace(choices, tool_sources=choices.tool_sources or tuple(suite.tools))
     first = _own_agent(own_agent, choices, temperature) if own_agent else _agent(suite, choices, temperature)
+    other = replace(choices, model_name=against_model, base_url=against_url or choices.base_url)
     progress = Progress()
     options: EvalOptions = {"on_start": progress.start, "on_result": progress.add, "listener": progress}
     options.update(given)  # type: ignore[typeddict-item]
     result: evals.Report | evals.SuiteComparison
     try:
         if against_plain or against_model or against_tools:
-            second = "plain" if against_plain else _rival(first, choices, against_model, against_tools, temperature)
+            second = "plain" if against_plain else _rival(first, choices, other, against_tools, temperature)
             labels = _labels(choices.tool_sources, against_tools) if against_tools and not against_model else None
             result = evals.compare(suite, first, second, mode=mode, labels=labels, **options)
         else:
@@ -119,14 +127,14 @@ def _prepare_report(path: Path, source: str) -> None:
 
 
 def _agent(suite: Suite, choices: Choices, temperature: float | None) -> Agent | ChatModel:
-    from toolglass.evals.attempt import changed
+    from toolglass.evals.harness import changed
 
     model = choices.model(temperature=temperature)
     return model if suite.is_bfcl else changed(choices.agent(), model=model)
 
 
 def _own_agent(reference: str, choices: Choices, temperature: float | None) -> Agent:
-    from toolglass.evals.attempt import changed
+    from toolglass.evals.harness import changed
     from toolglass.evals.own_agent import load_agent
 
     agent, context = load_agent(reference), click.get_current_context()
@@ -142,32 +150,30 @@ def _own_agent(reference: str, choices: Choices, temperature: float | None) -> A
 
 
 def _rival(
-    first: Agent | ChatModel, choices: Choices, name: str | None, tools: tuple[str, ...], temperature: float | None
+    first: Agent | ChatModel, choices: Choices, other: Choices, tools: tuple[str, ...], temperature: float | None
 ) -> Subject:
     from toolglass.agent.agent import Agent
-    from toolglass.evals.attempt import changed
+    from toolglass.evals.harness import changed
 
-    if not isinstance(first, Agent):
-        if tools or not name:
-            raise click.UsageError(say("BFCL cases bring their own tools.", "BFCL 用例自带工具。"))
-        return _rival_model(first, name, choices, temperature)
-    return changed(
-        first,
-        model=_rival_model(first.model, name, choices, temperature) if name else first.model,
-        tools=replace(choices, tool_sources=tools).tools() if tools else first.tools,
-    )
+    model = first.model if isinstance(first, Agent) else first
+    if other.model_name:
+        model = _rival_model(model, other, temperature)
+    if isinstance(first, Agent):
+        return changed(first, model=model, tools=replace(choices, tool_sources=tools).tools() if tools else first.tools)
+    if tools:
+        raise click.UsageError(say("BFCL cases bring their own tools.", "BFCL 用例自带工具。"))
+    return model
 
 
-def _rival_model(first: ChatModel, name: str, choices: Choices, temperature: float | None) -> ChatModel:
+def _rival_model(first: ChatModel, other: Choices, temperature: float | None) -> ChatModel:
     """It borrows the first model's key only if both are on one server."""
     from toolglass.models.model import Model
 
-    options: dict[str, Any] = {"base_url": choices.base_url, "protocol": choices.protocol, "temperature": temperature}
-    rival = Model(name, **options)
-    hosted = isinstance(first, Model) and not (first.engine or rival.engine)
-    if isinstance(first, Model) and hosted and first.endpoint.origin == rival.endpoint.origin:
-        return Model(name, api_key=first.endpoint.key, **options)
-    return rival
+    build = partial(Model, other.model_name, base_url=other.base_url, protocol=other.protocol, temperature=temperature)
+    rival = build()
+    if not isinstance(first, Model) or first.engine or rival.engine or first.endpoint.origin != rival.endpoint.origin:
+        return rival
+    return build(api_key=first.endpoint.key)
 
 
 def _labels(first: tuple[str, ...], second: tuple[str, ...]) -> tuple[str, str]:

@@ -1,28 +1,23 @@
 """Putting one case to a model, and noting what it did."""
 
 import time
-from collections.abc import Collection, Container, Sequence
-from copy import copy
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import msgspec
 
 from toolglass.agent.agent import Agent
-from toolglass.agent.approval import Decision, ask
-from toolglass.core.errors import ModelError, ToolError
+from toolglass.core.errors import ModelError
 from toolglass.core.jsonio import Record
 from toolglass.core.language import say
-from toolglass.core.messages import AssistantMessage, ToolCall, Usage, UserMessage
+from toolglass.core.messages import AssistantMessage, Usage, UserMessage
 from toolglass.core.run import Run, Setup
 from toolglass.core.secrets import clean_text
 from toolglass.core.steps import Observation
-from toolglass.evals.matching import mismatch
+from toolglass.evals.harness import changed, guarded
 from toolglass.evals.suite import Case, Fixture, Pattern
 from toolglass.models.base import ChatModel, Listener, Request
-from toolglass.tools.context import Context
-from toolglass.tools.parameters import Checked
 from toolglass.tools.tool import AnyTool
-from toolglass.tools.toolkit import Toolkit
 
 _MODELS_OWN_FAULTS = ("no_answer", "repetition")
 _KEPT_OF_RESULT = 500
@@ -79,17 +74,6 @@ class _FirstReplyOnly(ChatModel):
         raise _Chosen(await self._model.reply(request, Listener()))
 
 
-def changed(agent: Agent, **attributes: Any) -> Agent:
-    twin = copy(agent)
-    vars(twin).update(attributes)
-    return twin
-
-
-def is_loops_own(name: str, tools: Container[str]) -> bool:
-    """Whether this is a tool that the loop adds for its own business. Calls to it are not scored."""
-    return name not in tools and name.rstrip("_") in ("read_result", "final_answer")
-
-
 def _filtered() -> ModelError:
     return ModelError(
         say("The provider's content filter stopped the reply.", "回复被服务商的内容过滤拦截。"), "filtered"
@@ -127,43 +111,9 @@ async def _reply_within(agent: Agent, case: Case) -> AssistantMessage:
     return AssistantMessage(run.answer)  # a subclass may answer without its model
 
 
-def _with_fixtures(tool: AnyTool, fixtures: list[Fixture]) -> AnyTool:
-    async def execute(checked: Checked, context: Context[Any]) -> str:
-        fixture = next((one for one in fixtures if not mismatch(one.call, checked.arguments, tool)), None)
-        if fixture and fixture.ok:
-            return fixture.text
-        raise ToolError(fixture.text if fixture else say("No data for these arguments.", "没有对应这些参数的数据。"))
-
-    stand_in = copy(tool)
-    vars(stand_in).update(execute=execute, read_only=True, needs_approval=False)
-    return stand_in
-
-
-def _guarded(agent: Agent, fixtures: list[Fixture], allow: Collection[str]) -> Agent:
-    """The agent with fixed results in place, and unable to run anything that might change the world."""
-    tools = Toolkit(
-        _with_fixtures(tool, own) if (own := [one for one in fixtures if one.call.tool == tool.name]) else tool
-        for tool in agent.tools
-    )
-
-    async def review(call: ToolCall) -> Decision:
-        tool = tools.get(call.name)
-        harmless = tool.read_only if tool else is_loops_own(call.name, tools)
-        if not (harmless or call.name in allow):
-            return say(
-                "it is not read-only, and this evaluation does not allow it", "它不是只读工具，本次评测未允许运行"
-            )
-        return await ask(agent.review, call) if agent.review else True
-
-    async def approve(call: ToolCall) -> Decision:
-        return call.name in allow or say("this evaluation does not allow it", "本次评测未允许运行")
-
-    return changed(agent, tools=tools, review=review, approve=approve)
-
-
 async def whole_run(case: Case, agent: Agent, fixtures: list[Fixture], allow: Collection[str]) -> Attempt:
     try:
-        run = await _guarded(agent, fixtures, allow).arun(case.question, history=case.history)
+        run = await guarded(agent, fixtures, allow).arun(case.question, history=case.history)
     except ModelError as error:
         if error.run is None:
             raise

@@ -33,8 +33,9 @@ def meaningful_words(text: str) -> set[str]:
 
 
 def is_vague(description: str, name: str) -> bool:
-    """It has under two words that are neither filler nor already in the name."""
-    return len(meaningful_words(description) - meaningful_words(name)) < 2
+    """Filler aside, it has one word at most, or two that only repeat the name."""
+    words = meaningful_words(description)
+    return len(words) < 2 or (len(words) == 2 and words <= meaningful_words(name))
 
 
 def near_duplicates(descriptions: Mapping[str, str]) -> Iterator[tuple[str, str]]:

@@ -5,6 +5,7 @@ from typing import Any
 
 from toolglass.core.errors import ConfigError
 from toolglass.core.language import say
+from toolglass.evals.harness import is_loops_own
 from toolglass.evals.loader import within
 from toolglass.evals.matching import RULES, as_number, as_text, is_rule
 from toolglass.evals.suite import Pattern, Suite
@@ -22,6 +23,8 @@ def check_fit(suite: Suite, tools: Toolkit) -> None:
 
 
 def _check_pattern(pattern: Pattern, tools: Toolkit) -> None:
+    if is_loops_own(pattern.tool, tools):
+        return
     if (tool := tools.get(pattern.tool)) is None:
         names = ", ".join(tools.names)
         raise ConfigError(

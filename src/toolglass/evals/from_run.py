@@ -8,7 +8,7 @@ import yaml
 from toolglass.core.language import say, speaking
 from toolglass.core.messages import AssistantMessage, Message, ToolCall, ToolMessage
 from toolglass.core.run import Run
-from toolglass.evals.attempt import is_loops_own
+from toolglass.evals.harness import is_loops_own
 from toolglass.runs.masking import masked
 
 
@@ -36,14 +36,13 @@ def _history(messages: list[Message], results: dict[str, ToolMessage]) -> Iterat
 def _expected_calls(run: Run, results: dict[str, ToolMessage]) -> dict[str, list[dict[str, Any]]]:
     """The run's calls, less the slips: unknown tools and parameters, and failures that it put right."""
     offered = {name for setup in run.setups for name in setup.names}
-    first_offered = run.setups[0].names if run.setups else {}
     worked = {action.call_id for action in run.actions if action.call_id in results and results[action.call_id].ok}
     last_worked = {action.tool: action.round for action in run.actions if action.call_id in worked}
     kept = [
         action
         for action in run.actions
         if action.tool in offered
-        and not is_loops_own(action.tool, first_offered)
+        and not is_loops_own(action.tool, ())
         and (action.call_id in worked or action.round >= last_worked.get(action.tool, 0))
     ]
     calls: dict[str, list[dict[str, Any]]] = {"calls": []}

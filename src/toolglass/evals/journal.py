@@ -15,6 +15,7 @@ from toolglass.core.jsonio import encode
 from toolglass.core.language import chosen_lang
 from toolglass.core.settings import home
 from toolglass.evals.attempt import Attempt
+from toolglass.evals.harness import reachable_tools
 from toolglass.models.model import Model
 from toolglass.runs.masking import masked_json
 from toolglass.tools.signature import innermost
@@ -30,8 +31,13 @@ def digest(*parts: Any) -> str:
 def _source_files(agent: Agent) -> list[Path]:
     """Our loop's files, those of the agent, model and tools, and those of the user's own modules that these import."""
     files = {path for layer in ("agent", "models", "tools") for path in (_PACKAGE / layer).rglob("*.py")}
-    libraries = [_PACKAGE, *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))]
-    waiting: list[Any] = [type(agent), type(agent.model), *(innermost(tool.function) for tool in agent.tools)]
+    files |= {file for skill in agent.skills for file in skill.files.values() if isinstance(file, Path)}
+    libraries = [_PACKAGE, *(Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib"))]
+    waiting: list[Any] = [
+        type(agent),
+        type(agent.model),
+        *(innermost(tool.function) for tool in reachable_tools(agent)),
+    ]
     seen = set()
     while waiting:
         code = waiting.pop()
@@ -55,15 +61,23 @@ def _weights(path: Path) -> object:
 def fingerprint(agent: Agent) -> str:
     """The model and its settings, the instructions, and the tools with their code. The model must be ready."""
     model = agent.model
-    setup = model.setup(agent.system, list(agent.tools), agent.tool_choice)
+    setup = model.setup(agent.system, list(agent.tools))
     where: object = setup.origin
     if isinstance(model, Model):
         # The embedded engine has a new port each time.
         where = _weights(Path(model.engine.status.path)) if model.engine else model.endpoint.base_url
     return digest(
         [model.name, model.context_window, where, setup.protocol, setup.system, setup.fields],
-        [agent.lang or chosen_lang(), agent.max_rounds, agent.tool_timeout, repr(agent.output)],
-        [(tool.schema, tool.read_only, tool.return_direct) for tool in agent.tools],
+        [
+            agent.lang or chosen_lang(),
+            agent.tool_choice,
+            agent.max_rounds,
+            agent.max_tools,
+            agent.tool_timeout,
+            repr(agent.output),
+        ],
+        [(tool.schema, tool.read_only, tool.return_direct) for tool in reachable_tools(agent)],
+        [(s.name, s.description, s.instructions, s.pinned, repr(s.files), list(s.withheld)) for s in agent.skills],
         [hashlib.sha256(path.read_bytes()).hexdigest() for path in _source_files(agent)],
     )
 

@@ -24,8 +24,8 @@ _TYPED_BY = {"type", "enum", "const", "$ref", "properties", *_CHOICES}
 _RULES: dict[str, tuple[Literal["error", "warning"], tuple[str, str], tuple[str, str]]] = {
     "bad-definition": (
         "error",
-        ("It cannot be described to a model: {}", "无法向模型描述此工具：{}"),
-        ("Use types that JSON can hold.", "请改用 JSON 能表示的类型。"),
+        ("Bad definition. {}", "定义有误。{}"),
+        ("Correct that, and check again.", "请先改正，再重新检查。"),
     ),
     "missing-description": (
         "error",
@@ -156,6 +156,11 @@ def check_tools(tools: ToolSource) -> ToolsCheck:
             faults.append(("bad-definition", error))
         findings += [_finding(tool.name, code, detail) for code, detail in dict.fromkeys(faults)]
     return ToolsCheck(all(f.severity != "error" for f in findings), findings, tokens, sum(tokens.values()))
+
+
+def unloadable(why: str) -> ToolsCheck:
+    """The verdict on tools with a fault that stops them being defined at all."""
+    return ToolsCheck(False, [_finding("", "bad-definition", why)], {}, 0)
 
 
 def _finding(tool: str, code: str, detail: object) -> Finding:

@@ -19,6 +19,8 @@ _VALUE_SIZE = 20
 _WORDS = {"true": True, "false": False, "null": None, "": None}
 _NUMBER = re.compile(r"-?[0-9]{1,30}(\.[0-9]{1,30})?")
 _SWALLOWED = re.compile(r"[ \t]+#[^\s#]")
+_MID_SENTENCE = re.compile(r"(?<![.?!。？！]) #")  # "What does # mean?"
+_PROSE = ("question", "user", "assistant", "system")
 _THOUSANDS = re.compile(r",[0-9]{3}(?![0-9])")
 
 
@@ -55,7 +57,7 @@ class _Reader:
             raise ConfigError(say("it holds several documents. Remove the --- lines.", "含有多个文档，请删除 --- 行。"))
         return values[0] if values else None
 
-    def _value(self, event: Any, depth: int, *, in_brackets: bool = False) -> Any:
+    def _value(self, event: Any, depth: int, *, in_brackets: bool = False, prose: bool = False) -> Any:
         line, before = event.start_mark.line, self._size
         self._size += _VALUE_SIZE + len(getattr(event, "value", ""))
         if depth > _MAX_DEPTH or self._size > _MAX_SIZE:
@@ -69,7 +71,7 @@ class _Reader:
         if event.tag:
             raise _at(line, say("put text that begins with ! in quotes.", "以 ! 开头的文本请加引号。"))
         if isinstance(event, yaml.ScalarEvent):
-            value = event.value if event.style else self._unquoted(event, in_brackets)
+            value = event.value if event.style else self._unquoted(event, in_brackets, prose)
         elif isinstance(event, yaml.SequenceStartEvent):
             value = [self._value(item, depth + 1, in_brackets=bool(event.flow_style)) for item in self._members()]
         else:
@@ -82,15 +84,15 @@ class _Reader:
         while not isinstance(event := next(self._events), yaml.CollectionEndEvent):
             yield event
 
-    def _unquoted(self, event: Any, in_brackets: bool) -> Any:
+    def _unquoted(self, event: Any, in_brackets: bool, prose: bool) -> Any:
         line, column = event.end_mark.line, event.end_mark.column
         written = self._lines[line] if line < len(self._lines) else ""
-        if _SWALLOWED.match(written, column):
+        if _SWALLOWED.match(written, column) or (prose and _MID_SENTENCE.match(written, column)):
             raise _at(
                 line,
                 say(
-                    "YAML drops everything from # on. Put the text in quotes, or a space after # for a comment.",
-                    "YAML 会丢弃 # 之后的内容。请给文本加引号；若是注释，请在 # 后加空格。",
+                    "YAML drops everything from # on. Put the text in quotes, or the comment on its own line.",
+                    "YAML 会丢弃 # 之后的内容。请给文本加引号；若是注释，请另起一行。",
                 ),
             )
         if in_brackets and event.value[-1:].isdigit() and _THOUSANDS.match(written, column):
@@ -111,5 +113,7 @@ class _Reader:
                 raise _at(line, say("a key must be plain text.", "键必须是普通文本。"))
             if key.value in found:
                 raise _at(line, say(f"{key.value!r} appears twice.", f"{key.value!r} 出现了两次。"))
-            found[key.value] = self._value(next(self._events), depth, in_brackets=in_brackets)
+            found[key.value] = self._value(
+                next(self._events), depth, in_brackets=in_brackets, prose=key.value in _PROSE
+            )
         return {**found.pop("<<"), **found} if isinstance(found.get("<<"), dict) else found

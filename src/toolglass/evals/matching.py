@@ -59,7 +59,9 @@ def accepts(wanted: Any, value: Any, same: Same | None = None) -> bool:
 
 def _obeys(rule: str, operand: Any, value: Any) -> bool:
     if rule == "equals":
-        return bool(value == operand or (isinstance(value, str) and value == as_text(operand)))
+        return as_text(value) == as_text(operand) or (
+            not isinstance(value, str | list | dict) and accepts(operand, value)
+        )
     if value is None:
         return False
     if rule == "matches":

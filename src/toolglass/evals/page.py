@@ -133,7 +133,9 @@ def _case(marks: list[_Html], id: str, question: str, tries: Iterable[_Html], *,
 
 def report_page(report: Report) -> str:
     cases = []
-    for id, tries in sorted(by_case(report.results).items(), key=lambda item: all(r.passed for r in item[1])):
+    for id, tries in sorted(
+        by_case(report.results).items(), key=lambda item: min((not r.why, r.passed) for r in item[1])
+    ):
         marks = [_mark(None if result.error else float(result.passed)) for result in tries]
         failed = any(result.why for result in tries)
         cases.append(_case(marks, id, tries[0].question, map(_try, tries), is_open=failed))

@@ -14,9 +14,10 @@ from toolglass.core.blocking import on_callers_thread, wait_for
 from toolglass.core.errors import ConfigError
 from toolglass.core.language import say
 from toolglass.core.threads import in_thread
-from toolglass.evals.attempt import Attempt, changed, first_reply, plain_run, whole_run
+from toolglass.evals.attempt import Attempt, first_reply, plain_run, whole_run
 from toolglass.evals.bfcl import bfcl_tools
 from toolglass.evals.fit import check_fit
+from toolglass.evals.harness import changed, reachable_tools
 from toolglass.evals.journal import Journal, digest, fingerprint
 from toolglass.evals.loader import load_suite
 from toolglass.evals.report import Report, summed_up
@@ -123,9 +124,10 @@ class _Side:
     ) -> None:
         self._suite, self._mode, self._options, self._journal, self._place = suite, mode, options, journal, place
         self._agent = _agent_for(subject, suite)
+        self._tools = reachable_tools(self._agent)
         self._bare = suite.is_bfcl and not isinstance(subject, Agent)  # the leaderboard sends no system prompt
         if mode != "plain" and not suite.is_bfcl:
-            check_fit(suite, self._agent.tools)
+            check_fit(suite, self._tools)
         self._fingerprint, self._resumed = "", 0
         self._hopeless: list[Attempt] = []
 
@@ -165,7 +167,7 @@ class _Side:
             attempt = await self._attempt(case, agent)
             if journal and not attempt.error:
                 await in_thread(partial(journal.keep, key, attempt))
-        return await in_thread(partial(score, case, attempt, agent.tools, self._mode, trial))
+        return await in_thread(partial(score, case, attempt, self._tools, self._mode, trial))
 
     async def _attempt(self, case: Case, agent: Agent) -> Attempt:
         if len(self._hopeless) >= _HOPELESS_IN_A_ROW:

@@ -5,8 +5,9 @@ from collections.abc import Callable
 from msgspec.structs import asdict
 
 from toolglass.core.language import say
-from toolglass.evals.attempt import Attempt, Made, is_loops_own
+from toolglass.evals.attempt import Attempt, Made
 from toolglass.evals.bfcl_rules import bfcl_mismatch
+from toolglass.evals.harness import is_loops_own
 from toolglass.evals.matching import mentions, mismatch
 from toolglass.evals.suite import Case, EvalMode, Pattern
 from toolglass.tools.toolkit import Toolkit
@@ -36,7 +37,6 @@ class CaseResult(Attempt, kw_only=True):
 
 def score(case: Case, attempt: Attempt, tools: Toolkit, mode: EvalMode, trial: int = 1) -> CaseResult:
     result = CaseResult(id=case.id, question=case.question, trial=trial, tags=case.tags, **asdict(attempt))
-    result.calls = [call for call in attempt.calls if case.functions or not is_loops_own(call.tool, tools)]
     if mode != "plain" and case.calls is not None:
         result.expected = case.calls + (case.then if mode == "whole" else [])
     result.expected_answer = case.answer if mode != "choice" else []
@@ -89,12 +89,16 @@ def _score_calls(result: CaseResult, case: Case, tools: Toolkit) -> None:
         return any(not (mismatch(p, call.arguments, tools.get(call.tool)) and judge(p, call)) for p in named)
 
     if (expected := result.expected) is not None:
-        claims = _best_claims([_fitting(pattern, result.calls, judge) for pattern in expected])
+        fitting = [_fitting(pattern, result.calls, judge) for pattern in expected]
+        first_step = len(case.calls or ())
+        begun = min((result.calls[place].round for places in fitting[:first_step] for place in places), default=0)
+        fitting[first_step:] = [[p for p in places if result.calls[p].round > begun] for places in fitting[first_step:]]
+        claims = _best_claims(fitting)
         got_right_in = {result.calls[place].tool: result.calls[place].round for place in sorted(claims)}
 
         def excused(call: Made) -> bool:
             put_right = not call.ok and call.round < got_right_in.get(call.tool, 0)
-            return put_right or fits(case.may, call)
+            return put_right or is_loops_own(call.tool, tools) or fits(case.may, call)
 
         _settle(result, expected, result.calls, claims, judge, excused)
     forbidden = [call for call in result.calls if fits(case.forbid, call)]
@@ -144,7 +148,8 @@ def _settle(
         result.choices.append((pattern.tool, pattern.tool))
         if wanted not in met and near:
             spare.remove(near)
-            result.why.append(f"{pattern.tool}{say(': ', '：')}{judge(pattern, near)}")
+            why = judge(pattern, near) or say("called before the result that it needs", "在得到所需结果之前就调用了")
+            result.why.append(f"{pattern.tool}{say(': ', '：')}{why}")
     surplus = [call.tool for call in spare if not excused(call)]
     for place in range(max(len(missed), len(surplus))):
         result.choices.append(("".join(missed[place : place + 1]), "".join(surplus[place : place + 1])))

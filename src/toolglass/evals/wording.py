@@ -72,6 +72,12 @@ def notes(report: Report) -> list[str]:
     resumed, skipped = report.resumed, len(report.skipped)
     fixed = sum(call.fixture for result in report.results for call in result.calls)
     possible = [
+        (
+            report.errors,
+            "The measures leave out the provider errors: {}",
+            "各项指标不含服务出错的用例：{}",
+            f"{report.errors}",
+        ),
         (report.flaky, "Both passed and failed: {}", "时对时错：{}", _some(report.flaky)),
         (skipped, "Left out, with nothing to score this way: {}", "此方式下无可评分项而略过：{}", f"{skipped}"),
         (resumed, "Results taken from an unfinished run: {}", "沿用上次未完成评测的结果：{}", f"{resumed}"),
