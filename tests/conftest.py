@@ -1,6 +1,7 @@
 """Every test gets a home of its own, no keys, and outside services that point at a closed loopback port."""
 
 import os
+from contextlib import ExitStack
 
 import pytest
 from hypothesis import settings
@@ -55,3 +56,12 @@ def services(monkeypatch):
         for name, value in running.environment.items():
             monkeypatch.setenv(name, value)
         yield running
+
+
+@pytest.fixture
+def serve(server):
+    """Starts the web application, on the scripted model unless another is given."""
+    from support.site import RunningSite
+
+    with ExitStack() as running:
+        yield lambda model=None, **config: running.enter_context(RunningSite(model or server.model(), **config))

@@ -5,7 +5,7 @@ import shutil
 from contextlib import contextmanager
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 INSECURE_HOST = "classroom.test"
 """Resolves to loopback, but is no secure context to the browser, just like a teacher's LAN address."""
@@ -31,3 +31,26 @@ def chromium():
         browser = playwright.chromium.launch(executable_path=path, args=_FLAGS)
         yield browser
         browser.close()
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).last.click()
+
+
+def ask(page, question="12345 × 6789?", *, wait=True):
+    page.locator(".composer textarea").fill(question)
+    with page.expect_response("**/api/runs"):
+        page.locator(".composer .question button").click()
+    if wait:
+        finished(page)
+
+
+def finished(page):
+    expect(page.locator(".follow-up")).to_be_visible()
+    expect(page.locator(".turn").last.locator(".turn-foot button").first).to_be_visible()
+
+
+def downloaded(page, click):
+    with page.expect_download() as waiting:
+        click.click()
+    return waiting.value.path().read_bytes()

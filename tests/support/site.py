@@ -16,6 +16,14 @@ class RunningSite(Loopback):
         super().__init__(create_app(self.site))
         self.site.class_urls = [self.origin]
 
+    def drop_connections(self):
+        async def drop():
+            for connection in self._runner.server.connections:
+                if connection.transport:
+                    connection.transport.abort()
+
+        self.call(drop())
+
     def client(self, code=None, name=""):
         client = Client(self.port)
         if code:

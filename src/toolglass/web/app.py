@@ -11,10 +11,12 @@ from toolglass.agent.toolbox import REACT_PROMPT
 from toolglass.core.errors import ConfigError, ModelError
 from toolglass.core.http import is_loopback
 from toolglass.core.language import say
+from toolglass.core.threads import in_thread
 from toolglass.web.api import asking, history, state, tools
 from toolglass.web.export import STATIC
 from toolglass.web.guards import add_headers, guard
 from toolglass.web.hosting.invitation import lan_addresses
+from toolglass.web.markdown import markdown_parser
 from toolglass.web.site import SITE, Site
 
 # Not from `mimetypes`: the Windows registry often calls .js text/plain, which browsers refuse to run.
@@ -40,6 +42,7 @@ def create_app(site: Site) -> web.Application:
 
 
 async def _warm(site: Site) -> None:
+    await in_thread(markdown_parser)  # or the first answer would wait for its import, and hold up the other side
     with suppress(ModelError):  # the engine's status tells the page
         await site.config.model.warm(REACT_PROMPT, list(site.shelf.tools))
 

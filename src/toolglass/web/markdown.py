@@ -22,7 +22,7 @@ _UNMARKED = str.maketrans(dict.fromkeys((_OPEN, _THEN, _CLOSE), "\ufffd"))
 
 
 @cache
-def _parser() -> "MarkdownIt":
+def markdown_parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
     return MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]).disable("image")
@@ -73,4 +73,4 @@ def answer_tree(run: Run) -> list[Node]:
     marked = _marked(run)
     if len(run.answer) > _MAX_CHARACTERS:
         return [["pre", {}, *_text(marked)]]
-    return _build(_parser().parse(marked), [])
+    return _build(markdown_parser().parse(marked), [])

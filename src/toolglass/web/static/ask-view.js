@@ -7,6 +7,8 @@ import { modelPanel } from "./model-panel.js";
 import { tag } from "./steps.js";
 import { descriptions, draft, modelChoice, toolsOff } from "./stored.js";
 
+const NAMED_TOOLS = 5;
+
 /**
  * @param {string} label
  * @param {string} action
@@ -70,7 +72,7 @@ function modeControls() {
 export function askView(state) {
   const model = modelPanel(state);
   const examples = h("ul", { class: "examples", "aria-label": say("Example questions", "示例问题") });
-  const changed = h("span");
+  const toolNames = h("a", { class: "tool-names", href: "#tools" });
   /** @type {ToolInfo[]} */
   let tools = [];
 
@@ -102,14 +104,12 @@ export function askView(state) {
     first.submit.disabled = next.submit.disabled = conversation.running;
     stop.hidden = !conversation.running;
     next.element.hidden = !conversation.id || conversation.running;
-    const altered = tools.filter(
-      ({ name }) => toolsOff.get().includes(name) || Object.hasOwn(descriptions.get(), name),
-    );
-    const names = altered.map((tool) => tool.label).join(", ");
-    fill(
-      changed,
-      names && h("a", { href: "#tools" }, say(`Changed in this browser: ${names}`, `本浏览器中已修改：${names}`)),
-    );
+    const on = tools.filter(({ name }) => !toolsOff.get().includes(name));
+    const reworded = (/** @type {ToolInfo} */ tool) =>
+      Object.hasOwn(descriptions.get(), tool.name) ? say(" (reworded)", "（已改写）") : "";
+    const names = on.slice(0, NAMED_TOOLS).map((tool) => tool.label + reworded(tool));
+    if (on.length > NAMED_TOOLS) names.push(`+${on.length - NAMED_TOOLS}`);
+    fill(toolNames, say("Tools: ", "工具："), names.join(say(", ", "、")) || say("none", "无"));
   }
 
   /** @param {Shelf} shelf */
@@ -137,7 +137,7 @@ export function askView(state) {
       "模型只会写字。有了工具，它才能计算和查询。",
     ),
   );
-  const options = h("div", { class: "options" }, modeControls(), changed, model.element);
+  const options = h("div", { class: "options" }, modeControls(), toolNames, model.element);
   const composer = h("div", { class: "composer" }, first.element, options, model.loading);
   const element = h("div", { class: "ask" }, title, composer, examples, conversation.element, next.element, stop);
   refresh();
