@@ -3,7 +3,7 @@ import threading
 from decimal import Decimal
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from support.docs import run_examples
 from support.labelled_answers import made_run, score
@@ -150,6 +150,7 @@ texts = st.lists(st.sampled_from(PIECES), max_size=25).map("".join)
 
 
 @given(texts, texts)
+@example("三百分之一", "")
 def test_any_text_can_be_traced(answer, result):
     figures = trace(made_run("?", answer, ("look", {"x": answer[:5]}, result)))
     assert all(answer[f.start : f.end] == f.text != "" and f.evidence in result for f in figures)

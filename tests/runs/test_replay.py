@@ -4,6 +4,7 @@ from support.model_server import calls, fails, one_round
 
 from toolglass import PAUSE, Agent, ConfigError, tool
 from toolglass.runs import areplay, export_json, import_json, replay
+from toolglass.skills.activation import ACTIVATE
 
 
 class Shop:
@@ -111,3 +112,10 @@ def test_the_manual(server, monkeypatch, tmp_path):
     server.otherwise = one_round("calculate", {"expression": "12345*6789"})
     names = run_examples("docs/saved-runs.md")
     assert names["difference"] is None and len(names["entry"].runs) == 2
+
+
+def test_an_agent_brings_its_skills(server, tmp_path):
+    server.script(calls((ACTIVATE, {"name": "documents"})), "Ready.")
+    agent = Agent(server.model(), skills=["documents"], workspace=tmp_path)
+    run = agent.run("Help with a document")
+    assert replay(run, agent) is None and "Unknown tool" in replay(run, []).actual

@@ -96,7 +96,7 @@ def _show_summary(summary: Summary) -> None:
 @click.option("--handed-in", is_flag=True, help="Only those that students handed in.")
 @shared_options
 def list_runs(words: tuple[str, ...], limit: int, handed_in: bool, choices: Choices) -> None:
-    """List the newest runs, or those whose question or answer has these WORDS."""
+    """List or search runs. All WORDS must be in the question or answer."""
     found = _store().list(search=" ".join(words), limit=limit, handed_in=handed_in)
     if choices.json:
         console.print_json(found)
@@ -181,7 +181,7 @@ def export(run: str, output: Path | None, format: str | None, choices: Choices) 
 @click.argument("files", nargs=-1, required=True, type=click.File("rb"))
 @shared_options
 def import_runs(files: tuple[BinaryIO, ...], choices: Choices) -> None:
-    """Save exported runs, or the output of ask --json or compare --json, and print their new ids."""
+    """Save runs from files. These are exports, or the output of ask --json or compare --json."""
     entries = []
     for file in files:  # all or none, so that trying again makes no doubles
         try:
@@ -204,7 +204,7 @@ def _next_step(_: float) -> None:
 def _check(entry: Entry, ignore: tuple[str, ...], choices: Choices) -> None:
     from toolglass.runs import replay
 
-    difference = replay(entry, choices.tools(), ignore=ignore)
+    difference = replay(entry, choices.agent() if choices.skills else choices.tools(), ignore=ignore)
     if choices.json:
         console.print_json({"difference": difference})
     else:

@@ -48,6 +48,8 @@ def figures_in(answer: str) -> list[Mention]:
         return []
     labels = set(_numbering(text[: mentions[-1].end + 100]))
     figures = [mention for mention in mentions if mention.start not in labels][:MAX_FIGURES]
+    end = 0
     for figure in figures:
+        figure.start, end = max(figure.start, end), figure.end  # in 三百分之一, two numbers claim the 百
         add_context(figure, text)
     return figures

@@ -32,7 +32,7 @@ _TOKEN = re.compile(
     r"|(?P<continental>(?<![\d,])\d{1,3}(?:\.\d{3}){0,6},\d\d(?= ?(?:€|EUR)))"
     rf"|(?P<number>(?P<digits>{_DIGITS})(?P<exponent>{_EXPONENT})?(?:[多余](?=[万亿]))?(?P<scale>{_SCALE})?)"
     rf"|(?P<chinese>(?!百分之|零下)(?:{_HAN_DIGIT}|[十拾]){_HAN}{{0,24}}+(?:点{_HAN_DIGIT}{{1,12}}+{_HAN_POWER}{{0,2}})?"
-    r"|(?<=百分之)百))",
+    r"|(?<=百分之)百(?!分之)))",
     re.ASCII,
 )
 _WORD = "|".join([*WORDS, "hundred", "thousand", "million", "billion"])

@@ -28,6 +28,7 @@ class _Tracer:
         self._answer, self._sources = run.answer, sources_of(run)
         self._index = Index(self._sources)
         self._assumed: dict[Source, list[str]] = {}
+        self._finalists: dict[object, list[tuple[Hit, bool]]] = {}
 
     def _candidates(self, figure: Mention) -> Iterator[tuple[Hit, bool]]:
         """Each mention that fits, and whether it does so without rounding."""
@@ -96,9 +97,17 @@ class _Tracer:
             source.place,
         )
 
+    def _best_of_each_source(self, figure: Mention) -> list[tuple[Hit, bool]]:
+        claim = str(figure.value), figure.negative, figure.unit, figure.hedge, figure.falling, figure.readings
+        if claim not in self._finalists:  # a table repeats its figures, and so does the source behind it
+            support = self._support(figure, len(self._sources))
+            support.sort(key=lambda found: (not found[1], not (figure.unit and found[0].mention.unit)))
+            self._finalists[claim] = list({found[0].passage.source: found for found in reversed(support)}.values())
+        return self._finalists[claim]
+
     def trace(self, figure: Mention) -> Figure:
         text = self._answer[figure.start : figure.end]
-        support = self._support(figure, len(self._sources))
+        support = self._best_of_each_source(figure)
         if not support:
             return Figure(text, None, figure.start, figure.end)
         hit = min(support, key=lambda found: self._rank(figure, *found))[0] if len(support) > 1 else support[0][0]
