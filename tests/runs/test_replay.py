@@ -115,7 +115,9 @@ def test_the_manual(server, monkeypatch, tmp_path):
 
 
 def test_an_agent_brings_its_skills(server, tmp_path):
-    server.script(calls((ACTIVATE, {"name": "documents"})), "Ready.")
-    agent = Agent(server.model(), skills=["documents"], workspace=tmp_path)
-    run = agent.run("Help with a document")
+    (folder := tmp_path / "letters").mkdir()
+    (folder / "SKILL.md").write_text("---\nname: letters\ndescription: Write letters.\n---\nBe brief.\n")
+    server.script(calls((ACTIVATE, {"name": "letters"})), "Ready.")
+    agent = Agent(server.model(), skills=[folder])
+    run = agent.run("Help with a letter")
     assert replay(run, agent) is None and "Unknown tool" in replay(run, []).actual
