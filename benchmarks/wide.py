@@ -1,4 +1,4 @@
-"""Every feature through the library, the command and the page's server, at a usual size and at ten times that.
+"""Every feature through the library, the command and the page, at a usual size and at ten times that.
 
     python benchmarks/wide.py [WORD ...]        only the cases whose names hold one of these words
 
@@ -9,6 +9,7 @@ import argparse
 import asyncio
 import json
 import os
+import shutil
 import socket
 import sqlite3
 import ssl
@@ -58,6 +59,16 @@ class Bench:
         client = await self.opened.enter_async_context(_page(self.tools(spare)))
         self.probe = lambda: _get(client, "/api/health")
         return client
+
+    async def tab(self) -> Any:
+        """The page in the system's Chromium, or else in Playwright's."""
+        from playwright.async_api import async_playwright
+
+        client, playwright = await self.page(), await self.opened.enter_async_context(async_playwright())
+        browser = await playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        self.opened.push_async_callback(browser.close)
+        async with client.get("/api/health") as response:
+            return await browser.new_page(base_url=str(response.url.origin()))
 
 
 class Case(NamedTuple):
@@ -125,6 +136,20 @@ def _everywhere(name: str, size: int, script_for: Callable[[int], Script]) -> No
     async def _(bench: Bench, n: int) -> Work:
         client = await bench.page()
         return lambda: _ask(client, script_for(n))
+
+    @case(f"browser: compare, {name}", size)
+    async def _(bench: Bench, n: int) -> Work:
+        tab = await bench.tab()
+
+        async def work() -> None:
+            await tab.goto("/")
+            await tab.locator("textarea").first.fill(script_for(n).question)
+            await tab.keyboard.press("Enter")
+            for side in ("plain", "react"):
+                shown = await tab.locator(f".side.{side} .prose").last.text_content()
+                assert shown == "".join(script_for(n).answer_pieces())
+
+        return work
 
 
 _everywhere("an answer of n chunks", 2000, lambda n: Script(chunks=n))
@@ -496,7 +521,7 @@ def main() -> int:
     words = parser.parse_args().words or [""]
     if not (cases := [each for each in CASES if any(word in each.name for word in words)]):
         parser.error("no case has such a name")
-    cases.sort(key=lambda each: ["library", "command", "page", "kit"].index(each.name.partition(":")[0]))
+    cases.sort(key=lambda each: ["library", "command", "page", "browser", "kit"].index(each.name.partition(":")[0]))
 
     sys.path.append(str(ROOT / "tests"))
     from support.loopback import Loopback
