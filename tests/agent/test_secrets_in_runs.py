@@ -74,6 +74,12 @@ async def test_from_the_model_one_character_at_a_time(server, model, played, sec
         assert "".join(event.text for event in events if event.type == kind) == "It is [hidden]."
 
 
+def test_in_a_round_by_hand(server, model):
+    server.script("Hi")
+    model.invoke(f"{OTHER} \ud83d")
+    assert server.requests[0]["messages"][0]["content"] == "[hidden] ?"
+
+
 async def test_from_the_servers_errors(server, model, played):
     server.script(fails(429, KEY, headers={"Retry-After": "0"}), *[fails(401, f"Incorrect key: {KEY}", code=KEY)] * 2)
     assert "[hidden]" in (await played(Agent(model)))[-1].run.error

@@ -132,3 +132,7 @@ FRAGMENTS = [
 def test_neither_the_reading_nor_what_is_shown_depends_on_the_split(text, size):
     (first, first_shown), (second, second_shown) = read(text, size), read(text, 10_000)
     assert (first.content, made(first), first_shown) == (second.content, made(second), second_shown)
+
+
+def test_a_flood_of_broken_calls_is_not_read_to_its_end():
+    assert len(read("<tool_call>{" * 100_000, 100_000)[0].tool_calls) == 100

@@ -7,7 +7,7 @@ import sys
 from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Decimal
-from typing import Any, Literal
+from typing import Any, Literal, Required, TypedDict, Unpack
 
 import pytest
 from hypothesis import given
@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from pydantic import BaseModel
 from support.strategies import json_values
 
-from toolglass import ArgumentError, Context, Result, ToolCall, ToolError, ToolMessage, tool
+from toolglass import ArgumentError, Artifact, Context, Result, ToolCall, ToolError, ToolMessage, tool
 from toolglass.core.language import speaking
 
 
@@ -115,6 +115,9 @@ def test_what_fits_already_is_left_alone(hint, written, meant):
         (float, "1,000"),
         (int, 1.5),
         (int, "007"),
+        (int, "9007199254740993.0"),
+        (int, 1e23),
+        (Literal[1, "a"], True),
         (bool, 1),
         (bool, "yes"),
         (str, 1.10),
@@ -161,6 +164,20 @@ def test_kwargs_take_unknown_arguments_of_their_type():
     assert tool(tag).invoke({"name": "a", "speed": "3"}) == {"speed": 3}
     with pytest.raises(ArgumentError, match="speed"):
         tool(tag).invoke({"name": "a", "speed": "high"})
+
+
+def test_unpacked_kwargs_are_parameters():
+    class Options(TypedDict, total=False):
+        size: Required[int]
+        colour: str
+
+    def paint(**options: Unpack[Options]):
+        """Paint."""
+        return options
+
+    assert tool(paint).invoke({"size": "3"}) == {"size": 3}
+    with pytest.raises(ArgumentError, match="color: unknown parameter; size: missing"):
+        tool(paint).invoke({"color": "red"})
 
 
 def test_endless_nesting_is_refused():
@@ -210,6 +227,9 @@ class Point:
         ("苏州".encode(), "苏州"),
         ("half \ud83d", "half ?"),
         (Result("short"), "short"),
+        (Artifact("image", "sales.png", "image/png", b"\x89PNG"), "sales.png"),
+        ({"a": 1}.keys(), '["a"]'),
+        (map(str, [1]), '["1"]'),
         (Result({"rows": 3}), '{"rows":3}'),
     ],
 )

@@ -1,5 +1,6 @@
 """JSON for messages, events, runs and tool results."""
 
+from collections.abc import ItemsView, KeysView, ValuesView
 from typing import Any, Self, TypeVar
 
 import msgspec
@@ -13,6 +14,8 @@ T = TypeVar("T")
 def _plain(value: Any) -> Any:
     from pydantic_core import to_jsonable_python
 
+    if isinstance(value, KeysView | ValuesView | ItemsView):
+        return list(value)
     # NumPy and pandas values know their own plain form.
     return to_jsonable_python(value, fallback=lambda odd: odd.tolist() if hasattr(odd, "tolist") else str(odd))
 

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from msgspec.structs import replace
+
 from toolglass.core.blocking import wait_for
 from toolglass.core.errors import ConfigError
 from toolglass.core.messages import AssistantMessage, Message, ToolCall, UserMessage
@@ -86,6 +88,7 @@ class BoundModel:
 
     async def ainvoke(self, messages: str | Sequence[Message]) -> AssistantMessage:
         sent = [UserMessage(messages)] if isinstance(messages, str) else as_messages(messages)
+        sent = [replace(message, content=clean_text(message.content)) for message in sent]
         listener = Listener()
         await self.model.ready(listener)
         # Forcing a call again after its result would leave the model no way to answer.
@@ -100,5 +103,5 @@ def _definition(tool: AnyTool, name: str) -> dict[str, Any]:
 
 def check_tool_choice(choice: str | None, tools: Toolkit) -> str | None:
     if choice is not None and choice not in tools and choice not in ("auto", "none", "required"):
-        raise ConfigError(f"tool_choice must be auto, none, required or one of: {', '.join(tools.names)}.")
+        raise ConfigError(f"tool_choice must be one of: {', '.join(['auto', 'none', 'required', *tools.names])}.")
     return choice

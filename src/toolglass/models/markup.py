@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Container, Iterator
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from toolglass.core.language import say
@@ -15,6 +16,7 @@ THINKING_MARKERS = ("<think>",)
 CALL_MARKERS: tuple[str, ...] = ("<tool_call>", "<function=", "\nAction:", "\nThought:", '\n{"name"', '\n[{"name"')
 CALL_MARKERS += ("\nAction：", "\nThought：")
 _LEAD = 3
+_MAX_UNREADABLE = 100  # a model that has written this many broken calls in one reply is stuck
 
 _THINKING = re.compile(r"\s*<think>(.*?)(?:</think>|\Z)", re.DOTALL)
 _THINKING_END = re.compile(r"^</think>$", re.MULTILINE)
@@ -39,11 +41,19 @@ class Parsed(NamedTuple):
     """The model wrote that it needs no tool, but gave no answer."""
 
 
+@lru_cache(maxsize=64)
+def _any_lead(leads: frozenset[str]) -> re.Pattern[str]:
+    """Matches wherever a marker may begin. Most deltas have no such place, and one search settles that."""
+    cut_short = {re.escape(lead[:end]) + r"\Z" for lead in leads for end in range(1, len(lead))}
+    return re.compile("|".join([*map(re.escape, leads), *cut_short]) or "(?!)")
+
+
 class Gate:
     """Lets streamed text through up to the first marker, holding back what might be the start of one."""
 
     def __init__(self, markers: tuple[str, ...]) -> None:
         self._markers = markers
+        self._may_match = _any_lead(frozenset(marker[:_LEAD] for marker in markers)).search
         self._held = "\n"
         self._skip = 1  # the newline above is ours
         self._closed = False
@@ -54,7 +64,7 @@ class Gate:
             return ""
         text = self._held + text
         stop = len(text)
-        for marker in self._markers:
+        for marker in self._markers if self._may_match(text) else ():
             if 0 <= (at := text.find(marker)) < stop:
                 stop, self._closed = at, True
             # Judged by its first characters alone, so that what is held back tells nothing about the rest of a key.
@@ -95,8 +105,8 @@ def find_calls(text: str, tools: Container[str]) -> Parsed:
 
 def _tagged(text: str) -> Parsed | None:
     calls: list[ToolCall] = []
-    first = at = 0
-    while found := _CODE_OR_TAG.search(text, at):
+    first = at = unreadable = 0
+    while unreadable < _MAX_UNREADABLE and (found := _CODE_OR_TAG.search(text, at)):
         if calls and _INVENTED.search(text, at, found.start()):
             break  # whatever follows a made-up result rests on it
         at = found.end()
@@ -109,6 +119,7 @@ def _tagged(text: str) -> Parsed | None:
         elif found[1] == "<tool_call>":
             block, at = _json_block(text, at)
             calls += block
+            unreadable += any(call.problem for call in block)
     return Parsed(text[:first].strip(), calls=tuple(calls)) if calls else None
 
 

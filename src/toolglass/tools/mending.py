@@ -11,6 +11,7 @@ from toolglass.core.language import say
 from toolglass.tools.schema import Schema, follow
 
 MAX_DEPTH = 64
+_EXACT_FLOATS = 2**53  # from here on, a whole number written as a float may have lost digits
 _NUMBER = re.compile(r"[-+]?(?:0|[1-9][0-9]{0,400})(\.[0-9]+)?([eE][-+]?[0-9]+)?")
 _SECONDS = re.compile(r"[-+]?[0-9.]+(?:[eE][-+]?[0-9]+)?")
 _DATE_EXAMPLES = {"date": "2030-01-31", "date-time": "2030-01-31T09:30:00"}
@@ -55,7 +56,9 @@ class Mender:
                 for i, item in enumerate(value)
             ]
         if kind == "number" and all("integer" in (types := _types(o)) and "number" not in types for o in fitting):
-            return int(value)
+            if abs(value) < _EXACT_FLOATS:
+                return int(value)
+            return self._refuse(value, path, say("write all its digits, with no point", "请写出全部数字，不带小数点"))
         # Pydantic would take "20300131" for a count of seconds since 1970.
         if kind == "string" and all(o.get("format") in _DATE_EXAMPLES for o in fitting) and _SECONDS.fullmatch(value):
             example = _DATE_EXAMPLES[fitting[0]["format"]]
@@ -139,7 +142,7 @@ class Mender:
 
 
 def _types(schema: Schema) -> list[str]:
-    declared = schema.get("type", [])
+    declared = schema.get("type") or [_JSON_TYPES.get(type(choice), "string") for choice in schema.get("enum", ())]
     return [declared] if isinstance(declared, str) else declared
 
 

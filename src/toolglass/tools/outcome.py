@@ -61,11 +61,12 @@ def _kept_artifact(artifact: Artifact) -> Artifact:
 
 
 def succeeded(value: Any) -> Outcome:
-    if not isinstance(value, Result):
+    result = Result(value.name, [value]) if isinstance(value, Artifact) else value
+    if not isinstance(result, Result):
         return Outcome(Result(_kept(_as_text(value))), True, value)
-    artifacts = [_kept_artifact(artifact) for artifact in value.artifacts]
-    links = [Link(clean_text(link.title), clean_text(link.url)) for link in value.links]
-    return Outcome(Result(_kept(_as_text(value.text)), artifacts, links, value.pinned), True, value)
+    artifacts = [_kept_artifact(artifact) for artifact in result.artifacts]
+    links = [Link(clean_text(link.title), clean_text(link.url)) for link in result.links]
+    return Outcome(Result(_kept(_as_text(result.text)), artifacts, links, result.pinned), True, value)
 
 
 def failed(why: str) -> Outcome:

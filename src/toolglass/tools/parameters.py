@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from inspect import Parameter
 from types import GenericAlias
-from typing import Annotated, Any, NamedTuple, NotRequired, get_args, get_origin
+from typing import Annotated, Any, NamedTuple, NotRequired, Required, Unpack, get_args, get_origin, get_type_hints
 
 from toolglass.core.errors import ArgumentError, ToolDefinitionError
 from toolglass.core.language import say
@@ -62,6 +62,8 @@ class Parameters:
             fields = {
                 name: _field(parameter, hints[name], descriptions.get(name, "")) for name, parameter in named.items()
             }
+            if get_origin(rest) is Unpack:
+                fields, rest = fields | _keys_of(get_args(rest)[0], scope), None
             schema, self._validate = for_fields(tool, fields, rest, scope)
         elif isinstance(args_schema, Mapping):
             schema, self._validate = for_json_schema(tool, dict(args_schema))
@@ -135,6 +137,14 @@ class Parameters:
         keywords = {**values, **dict.fromkeys(self._contexts, context)}
         positional = [keywords.pop(parameter.name, parameter.default) for parameter in self._positional]
         return [*positional, *(keywords.pop(self._star, ()) if self._star else ())], keywords
+
+
+def _keys_of(keywords: Any, scope: Mapping[str, Any]) -> dict[str, Any]:
+    """The fields of `**kwargs: Unpack[SomeTypedDict]`."""
+    hints = get_type_hints(keywords, localns=dict(scope), include_extras=True)
+    marked = {name for name, hint in hints.items() if get_origin(hint) in (Required, NotRequired)}
+    optional = keywords.__optional_keys__ - marked
+    return {name: NotRequired[hint] if name in optional else hint for name, hint in hints.items()}
 
 
 def _copied(value: Any, depth: int = 0) -> Any:

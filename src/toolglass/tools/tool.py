@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from functools import cached_property, partial, update_wrapper
-from types import MethodType
+from types import GeneratorType, MethodType
 from typing import Any, Concatenate, Generic, ParamSpec, Self, TypedDict, TypeVar, Unpack, cast, overload
 
 from toolglass.core.blocking import on_callers_thread, wait_for
@@ -252,7 +252,7 @@ def _called(function: Callable[..., Any], positional: list[Any], keywords: dict[
     value = function(*positional, **keywords)
     if inspect.isasyncgen(value):
         return _collected(value)
-    return list(value) if inspect.isgenerator(value) else value
+    return list(value) if isinstance(value, GeneratorType | map | filter | zip) else value
 
 
 async def _collected(items: AsyncIterator[T]) -> list[T]:
