@@ -97,7 +97,7 @@ def main() -> int:
     if options.quick:
         setting = f"**A quick run only checks the set-up: it has 10 streams for 200, and one sample.** {setting}"
     command = " ".join(["python -m benchmarks.peers", *narrowed])
-    table = report.markdown(results, setting, command, chart and f"{chart.parent.name}/{chart.name}")
+    table = report.markdown(results, setting, command, f"{chart.parent.name}/{chart.name}" if chart else None)
     for path, text in ((chart, report.svg(results)), (options.table, table)):
         if path:
             path.parent.mkdir(parents=True, exist_ok=True)

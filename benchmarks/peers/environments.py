@@ -95,7 +95,7 @@ class Environment:
         uv = [found] if (found := shutil.which("uv")) else [sys.executable, "-m", "uv"]
         subprocess.run([*uv, "venv", "--quiet", "--clear", "--python", sys.executable, self.folder], check=True)
         # Compiled now, as pip would, so that nobody's start-up pays for it.
-        options = ["--quiet", "--compile-bytecode", "--refresh-package", OURS, "--python", self.python]
+        options = ["--quiet", "--compile-bytecode", "--refresh-package", OURS, "--python", str(self.python)]
         subprocess.run([*uv, "pip", "install", *options, *requirements], check=True)
         stamp.write_text(wanted)
 

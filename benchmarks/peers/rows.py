@@ -50,16 +50,16 @@ def _start(subject: Subject) -> float:
 def _crowd(subject: Subject) -> float:
     together = 10 if subject.quick else 200
     subject.worker().order(Script(chunks=1), "streamed", together=together)  # opens connections and threads
-    return subject.worker().order(Script(chunk_seconds=0.01), "streamed", together=together)["wall"]
+    return float(subject.worker().order(Script(chunk_seconds=0.01), "streamed", together=together)["wall"])
 
 
 def _four_calls(subject: Subject) -> float:
-    return subject.worker().order(Script(calls=4, call_seconds=2.0, chunks=1), "streamed")["wall"]
+    return float(subject.worker().order(Script(calls=4, call_seconds=2.0, chunks=1), "streamed")["wall"])
 
 
 def _growth(subject: Subject) -> float:
     """From one tool call to the next is one whole round. Of two runs the second counts, as the first warms caches."""
-    at = subject.worker().order(Script(turns=51, chunks=1), "whole", runs=2)["cpu_at_calls"][51:]
+    at: list[float] = subject.worker().order(Script(turns=51, chunks=1), "whole", runs=2)["cpu_at_calls"][51:]
     return (at[50] - at[40]) / max(at[10] - at[0], 1e-9)
 
 
