@@ -4,6 +4,7 @@ import csv
 import gc
 import io
 import tempfile
+import zipfile
 from datetime import date
 
 import duckdb
@@ -104,6 +105,8 @@ def test_codes_and_ids_survive_and_totals_are_exact(ask):
         ("Rome,5,7.5\nOslo,6,9.5\n", 2),
         ("name\nAnn; Bob\nCy\nDi\nEd\n", 4),
         ("x\n1\n2\n", 2),
+        ("name,qty,note\nA,1,\n\nC,,\n", 2),
+        ("班级,一班\n\n姓名,分\n甲,1\n乙,2\n", 2),
         ("a,b\n", 0),
     ],
 )
@@ -305,3 +308,23 @@ def test_a_chart_that_would_mislead_is_refused(kit, tmp_path, monkeypatch):
 def test_a_wide_table_is_described(kit, ask):
     ask("\n".join(",".join(f"{prefix}{place}" for place in range(120)) for prefix in ("q", "1.", "2.")))
     assert [row[3] for row in rows(kit["describe_data"]("a.csv"))] == ["2"] * 120
+
+
+def test_an_opendocument_sheet_is_read(kit, tmp_path):
+    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    body = "".join(f"<table:table-row>{''.join(map(cell.format, row))}</table:table-row>" for row in ("ab", "梨2"))
+    with zipfile.ZipFile(tmp_path / "a.ods", "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr("content.xml", f'<table:table table:name="S">{body}</table:table>')
+    assert rows(kit["query_data"]("SELECT a, b + 1 FROM 'a.ods'")) == [["梨", "3"]]
+
+
+def test_a_closing_total_of_a_long_table_is_left_out(ask):
+    content = "company,n\n" + "BP,1\n" * 25_000 + "Total,7\nShell,1\nTotal,25008\n"
+    assert rows(ask(content, "SELECT sum(n) FROM 'a.csv'")) == [["25008"]]
+
+
+def test_labels_that_look_like_numbers_keep_their_spelling(ask):
+    content = 'code,月份,version\n="007",2024.1,3.1\n="008",2024.10,3.10\n'
+    assert rows(ask(content)) == [["007", "2024.1", "3.1"], ["008", "2024.10", "3.10"]]

@@ -27,11 +27,17 @@ _MISSING = (
 # Sixteen digits or more make an id, and a leading zero makes a code: both stay text.
 _WHOLE = r"(0|[1-9]\d{0,14})"
 _PLAIN = rf"-?({_WHOLE}(\.\d+)?|\.\d+|\d\.\d+[eE][-+]?\d\d?|\d[eE][-+]\d\d?)"
+# Numbers of one shape fit the same spellings, so only one of them need be checked.
+_SHAPE = r"CASE WHEN regexp_full_match(@, '-?[\d,]+(\.\d+)?') THEN translate(@, '23456789', '11111111') ELSE @ END"
 _IP_ADDRESS = r"\d+(\.[0-2]\d\d){3}"
 _ASCII = "translate(@, '０１２３４５６７８９．，％－−＋（）￥\u00a0\u202f’', '0123456789.,%--+()¥  ''')"
 _UNSIGNED = rf"regexp_replace({_ASCII}, '^(-?\(?) ?[¥$€£] ?| ?[元€]$|^\+(\d{{1,7}}([.,%]|$))', '\1\2')"
 _SIGNED = rf"regexp_replace({_UNSIGNED}, '^\((.*)\)$|^(.*\d)-$', '-\1\2')"
 _GROUPED = rf"regexp_replace({_SIGNED}, '[ '']', '_', 'g')"
+# A column's name and one of its values, where 2024.1 and 2024.10 would be different things.
+_DOTTED_LABEL = re.compile(
+    r"(月份|年月|日期|时间|month|period|date)\n(19|20)\d\d\.\d\d?$|(版本号?|version)\n\d+\.\d+$", re.I
+)
 _TIMES = (" %H:%M:%S", " %H:%M", "T%H:%M:%S", " %H:%M:%S.%f", "T%H:%M:%S.%f", " %I:%M:%S %p", " %I:%M %p")
 
 
@@ -123,9 +129,10 @@ def examine(connection: DuckDBPyConnection, source: str, place: int | None = Non
         for index, spelling in enumerate(_SPELLINGS.values())
     )
     every = [f"s{index}" for index in range(len(_SPELLINGS))]
+    cells = f"SELECT name, {_trimmed('cell')} AS v FROM ({rows}) UNPIVOT (cell FOR name IN (COLUMNS(*)))"
     query = f"""
-        WITH cells AS (SELECT name, {_trimmed("cell")} AS v FROM ({rows}) UNPIVOT (cell FOR name IN (COLUMNS(*)))),
-        different AS (SELECT name, v, count(*) AS n, {_MISSING} AS missing FROM cells WHERE v NOTNULL GROUP BY name, v),
+        alike AS (SELECT name, min(v) AS v, count(*) AS n FROM cells WHERE v NOTNULL GROUP BY name, {_SHAPE}),
+        different AS (SELECT *, {_MISSING} AS missing FROM alike),
         checked AS (SELECT *, {checks} FROM different)
         SELECT name, sum(n) FILTER (NOT missing), min(v) FILTER (NOT missing), min(v) FILTER (missing),
             min(v) FILTER (NOT missing AND coalesce({", ".join(every)}) ISNULL),
@@ -133,12 +140,12 @@ def examine(connection: DuckDBPyConnection, source: str, place: int | None = Non
             count(DISTINCT nullif(translate(regexp_extract(v, '[¥￥元$€£]'), '￥元', '¥¥'), '')),
             [{", ".join(f"coalesce(sum(n) FILTER ({one} NOTNULL), 0)" for one in every)}],
             [{", ".join(f"max({one})" for one in every)}]
-        FROM checked GROUP BY name"""
+        FROM checked GROUP BY name""".replace("@", "v")
     whole = place is not None or connection.sql(f"SELECT count(*) FROM ({rows})").fetchall()[0][0] < sample
     places = range(width) if place is None else [place]
     found = {each: Evidence(whole) for each in places}
     for name, filled, example, missing, odd, marked, percent, currencies, counts, scales in connection.sql(
-        query.replace("@", "v")
+        f"WITH cells AS ({cells}), {query}"
     ).fetchall():
         fitting = tuple(
             (spelling, max(scale, 0))
@@ -211,6 +218,8 @@ def _decided(column: Column, mark: str | None) -> Column:
     evidence = column.evidence
     fitting = dict(evidence.scales)
     example = evidence.example[:40]
+    if _DOTTED_LABEL.search(f"{column.name}\n{example}"):
+        return column
     if evidence.currencies > 1 and fitting:
         return replace(column, note=say("is text, since it mixes currencies.", "混有多种货币，因此是文本。"))
     if "day first" in fitting and "month first" in fitting:

@@ -19,6 +19,8 @@ _ROUNDING = Decimal("0.011")
 _FIGURE = re.compile(r"[-+−(¥￥$€£]*\d[\d\s.,:/\-年月日]*(?:[eE][-+]?\d+)?[%)元€]?")
 _PERIOD = re.compile(r"(?:19|20)\d\d(?:[-/.年].*)?|\d\d?月")
 _UNIT = re.compile(r"[(\[（].*[)\]）]|-*")
+_REMARK = re.compile(r"^(?:[#*]|---|注|备注|说明|数据来源|制表)|：|: ")
+_LONGEST_NAME = 40
 _CHINESE_TOTAL = r"[合总總小]\s*[计計]"
 _SURELY_TOTAL = re.compile(rf"(?:{_CHINESE_TOTAL}|(?:grand |sub-?)totals?)\s*[:：]?", re.IGNORECASE)
 _BARE_TOTAL = re.compile(r"(?:totals?|sum|summe|gesamt|汇总|总和)\s*[:：]?", re.IGNORECASE)
@@ -59,7 +61,9 @@ def _header_place(head: list[Row]) -> int:
         records_follow = any(_figures(later) for later in head[following + 1 :])
         names_below = records_follow and not _figures(below)
         groups = _filled(below) > _filled(row) or len(set(row) - {""}) < _filled(row) <= len(set(below) - {""})
-        set_apart = following > place + 1 and (_filled(below) > _filled(row) or bool(_figures(row)))
+        set_apart = following > place + 1 and (
+            _filled(below) > _filled(row) or _figures(row) or (names_below and _filled(below) == _filled(row))
+        )
         if not ((names_below and groups) or (set_apart and not _figures(below))):
             return place
     return wide[-1]
@@ -261,7 +265,7 @@ class Layout:
             total = share > 0.5 and (self._sums.section_rows > 1 or "" in row) and alone
         if total:
             return True
-        if (bare or sure) and len(self._notes) < _LISTED:
+        if (sure or (bare and self._sums.known)) and len(self._notes) < _LISTED:
             self._notes.append(
                 say(
                     f"Row {self._number} ({label}) is counted as a record. If it is a total, filter it out.",
@@ -271,10 +275,13 @@ class Layout:
         return False
 
     def _may_be_footnote(self, row: Row) -> bool:
+        if not self._sums.known and not self._held and _BARE_TOTAL.fullmatch(row[0]):
+            return True  # too many rows to check the sum, so it is a total if nothing follows
         if _filled(row) > 2 or _filled(row) * 2 > self.width or len(self._held) > HEAD_ROWS or _figures(row):
             return False
         first = next(filter(None, row))
-        return self._after_break or first.startswith(("#", "*", "---")) or bool(re.search("：|: ", first))
+        # A bare name after a blank row is more likely a record with nothing filled in; a sentence is not.
+        return bool(_REMARK.search(first)) or (self._after_break and len(first.encode()) > _LONGEST_NAME)
 
     def _record(self, number: int, row: Row) -> Row:
         if len(row) > self._limit and any(row[self._limit :]):

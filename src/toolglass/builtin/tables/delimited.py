@@ -19,6 +19,7 @@ SUFFIXES = (".csv", ".tsv")
 MAX_LINE = 16_000_000
 _BLOCK = 1 << 20
 _SAMPLE = 1 << 16
+_TEXT_FORMULA = re.compile(r'^="(\d+[\dXx])"$')
 _DECLARED = re.compile(r"sep=(.)\n", re.IGNORECASE)
 
 Row = list[str]
@@ -100,6 +101,8 @@ def parse(lines: Iterable[str], delimiter: str, first_row: int = 1) -> Iterator[
             if len(taken) > 1:
                 # Either a cell with line breaks, or a stray quote that swallowed the rows below. Strict tells which.
                 next(csv.reader(taken, delimiter=delimiter, skipinitialspace=True, strict=True))
+            if '="' in taken[0]:  # how exports keep Excel from dropping the zeros of a code: ="007"
+                row = [_TEXT_FORMULA.sub(r"\1", cell) for cell in row]
             taken.clear()
             yield [cell.strip() for cell in row]
             number += 1

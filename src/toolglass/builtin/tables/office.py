@@ -33,7 +33,7 @@ def reading(path: Path, kind: str) -> Iterator[None]:
         why = str(error).replace(str(path), path.name)[:200]
         raise ToolError(
             say(
-                f"{path.name} is damaged, has a password, or is not really a {kind} file ({why}).",
+                f"{path.name} is damaged, has a password, or is not in {kind} format ({why}).",
                 f"{path.name} 已损坏、设有密码，或并非 {kind} 文件（{why}）。",
             )
         ) from None

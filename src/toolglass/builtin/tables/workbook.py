@@ -38,12 +38,13 @@ def read_sheets(path: Path) -> list[Sheet]:
 
     with reading(path, "Excel"), path.open("rb") as file:
         notes, padded = _survey(path) if zipfile.is_zipfile(path) else ([], False)
+        merges = path.suffix.lower() != ".ods"  # calamine cannot tell them there
         # Opened by content, since exports often carry the wrong extension.
         with CalamineWorkbook.from_filelike(file) as book:
             sheets = [
                 Sheet(
                     about.name,
-                    _rows(book.get_sheet_by_name(about.name, load_merged_cells=path.suffix.lower() != ".ods")),
+                    _rows(book.get_sheet_by_name(about.name, load_merged_cells=merges), merges),
                     about.visible != SheetVisibleEnum.Visible,
                     notes,
                 )
@@ -55,10 +56,10 @@ def read_sheets(path: Path) -> list[Sheet]:
     return sheets
 
 
-def _rows(sheet: Any) -> list[Row]:
+def _rows(sheet: Any, merges: bool) -> list[Row]:
     rows = [[_text(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False, preserve_errors=True)]
     # A label merged down several rows belongs to each. A merged number does not: it would be counted twice.
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+    for (top, left), (bottom, _) in (merges and sheet.merged_cell_ranges) or ():
         if top < len(rows) and left < len(rows[top]) and not re.fullmatch(r"-?[\d.]*", rows[top][left]):
             for row in rows[top + 1 : bottom + 1]:
                 row[left] = rows[top][left]
