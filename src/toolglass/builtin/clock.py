@@ -81,7 +81,7 @@ def _zone(name: str) -> tzinfo:
     reason={"en": "A model has no clock and cannot know what day it is.", "zh": "模型没有时钟，不知道现在是什么时候。"},
 )
 def get_current_datetime(timezone: str | None = None) -> str:
-    """Get the current date, weekday and time.
+    """Get the current date, weekday and time (日期, 几点).
 
     Args:
         timezone: Such as Europe/Paris. Omit for local time.

@@ -112,11 +112,11 @@ async def _rate(base: str, quote: str) -> _Rate:
     },
 )
 async def get_exchange_rate(from_currency: str, to_currency: str, amount: float = 1) -> str:
-    """Convert money between currencies at the latest rate.
+    """Convert money between currencies at the latest rate (汇率).
 
     Args:
-        from_currency: A code such as USD.
-        to_currency: A code such as CNY.
+        from_currency: As the user wrote it, such as 泰铢 or USD.
+        to_currency: Likewise, such as 人民币 or EUR.
         amount: How much to convert.
     """
     if not abs(amount) < _MAX_AMOUNT:

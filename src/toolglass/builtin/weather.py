@@ -82,11 +82,11 @@ def _in_words(code: float | None, *measures: tuple[str, str, float | None, str])
     },
 )
 async def get_weather(city: str, days: int = 0) -> Result:
-    """Get the current weather in a city.
+    """Get the weather (天气) in a city.
 
     Args:
-        city: As the user wrote it.
-        days: Days of forecast after today.
+        city: As the user wrote it, such as 苏州 or Lima.
+        days: Only for a forecast: 1 for tomorrow.
     """
     if not 0 <= days <= _MAX_DAYS:
         raise ToolError(say(f"days must be from 0 to {_MAX_DAYS}.", f"days 应在 0 至 {_MAX_DAYS} 之间。"))

@@ -14,6 +14,8 @@ from toolglass.core.run import Protocol, Setup
 from toolglass.core.secrets import Secret, is_secret_name, rescan_environment
 from toolglass.models.base import ChatModel, Listener, Request
 from toolglass.models.endpoint import Endpoint, default_model_name, find_endpoint, is_embedded
+from toolglass.models.guided import as_guided_setup, is_guided
+from toolglass.models.guided_reply import AnswerOnly, read_guided
 from toolglass.models.text_protocol import as_text_setup
 from toolglass.models.transport import Transport
 from toolglass.models.wire import wire_messages
@@ -101,6 +103,15 @@ class Model(ChatModel):
                 "key",
             )
 
+    async def warm(self, system: str, tools: Sequence[AnyTool]) -> None:
+        """Start the embedded engine and let it read the prompt's opening, so that the first question need not wait.
+
+        `system` and `tools` are what an agent's runs will send. A hosted model has nothing to prepare.
+        """
+        if self.engine:
+            await self.ready(Listener())
+            await self.engine.read_prefix(self.setup(system, tools))
+
     def setup(self, system: str, tools: Sequence[AnyTool], tool_choice: str | None = None) -> Setup:
         provider = self.endpoint.provider
         text = (self._protocol or (self.engine.protocol if self.engine else "native")) == "text"
@@ -117,7 +128,7 @@ class Model(ChatModel):
         if self._max_tokens is not None:
             fields[provider.max_tokens_field] = self._max_tokens
         if text:
-            setup = as_text_setup(setup, constrain=self.engine is not None)
+            setup = as_guided_setup(setup, self.engine.end_token) if self.engine else as_text_setup(setup)
         elif tools:
             fields |= provider.with_tools
             for pattern, extra in provider.with_tools_by_model.items():
@@ -136,8 +147,12 @@ class Model(ChatModel):
                 if message["role"] == "assistant":
                     message.setdefault("reasoning_content", "")
         # The tools are most of a request and rarely change, so they are encoded once.
-        opening = vars(setup).get("opening") or vars(setup).setdefault("opening", encode(setup.fields)[:-1])
+        if not (opening := vars(setup).get("opening")):
+            fields = {name: value for name, value in setup.fields.items() if name != "messages"}
+            opening = vars(setup)["opening"] = encode(fields)[:-1]
         body = b'%b,"messages":%b}' % (opening, encode(messages))
         if self.engine:
             body = await self.engine.prepare(setup, body)
+        if setup.names and is_guided(setup):
+            return read_guided(await self._transport.send(body, request, AnswerOnly(listener)), setup)
         return await self._transport.send(body, request, listener)

@@ -1,12 +1,17 @@
 """Tool calling for models that only read and write text: tools in the prompt, calls and results as tagged text."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import groupby
 from typing import Any
 
 from toolglass.core.jsonio import to_json
-from toolglass.core.messages import AssistantMessage, Message, ToolMessage
+from toolglass.core.messages import AssistantMessage, Message, ToolCall, ToolMessage
 from toolglass.core.run import Setup
+
+Turn = tuple[str, str]
+"""A role and its text."""
+Functions = list[dict[str, Any]]
 
 OPEN, CLOSE = "<tool_call>", "</tool_call>"
 _NATIVE_FIELDS = ("tools", "tool_choice", "parallel_tool_calls")
@@ -15,68 +20,57 @@ _INSTRUCTIONS = f"""You have access to the following tools:
 
 To call tools, reply in exactly this format and nothing else:
 {OPEN}[{{{{"name": "tool_name", "arguments": {{{{"parameter": "value"}}}}}}}}]{CLOSE}
-If no tool is needed, answer directly."""
+Results come back to you in the next message. If no tool is needed, or the results are enough, answer directly."""
 
 
-def as_text_setup(native: Setup, *, constrain: bool) -> Setup:
-    """Move the tools from their field into the system prompt. `constrain` needs the embedded engine."""
+def take_tools(native: Setup) -> tuple[dict[str, Any], Functions, Functions]:
+    """The fields without the tools; the tools on offer; and those of which one must be called, if one must."""
     fields = {name: value for name, value in native.fields.items() if name not in _NATIVE_FIELDS}
-    functions = [definition["function"] for definition in native.fields.get("tools", ())]
     choice = native.fields.get("tool_choice")
-    if not functions or choice == "none":
+    functions = [] if choice == "none" else [definition["function"] for definition in native.fields.get("tools", ())]
+    if isinstance(choice, dict):
+        return fields, functions, [function for function in functions if function["name"] == choice["function"]["name"]]
+    return fields, functions, functions if choice else []
+
+
+def as_text_setup(native: Setup) -> Setup:
+    """Move the tools from their field into the system prompt."""
+    fields, functions, demanded = take_tools(native)
+    if not functions:
         return Setup(native.origin, "text", native.system, fields, {})
     parts = [native.system, _INSTRUCTIONS.format(tools=to_json(functions))]
-    if isinstance(choice, dict):
-        functions = [function for function in functions if function["name"] == choice["function"]["name"]]
-    if constrain:
-        fields["grammar"] = _grammar(functions, forced=bool(choice))
-    elif choice:
-        parts.append(f"Begin by calling {' or '.join(function['name'] for function in functions)}.")
+    if demanded:
+        parts.append(f"Begin by calling {' or '.join(function['name'] for function in demanded)}.")
     return Setup(native.origin, "text", "\n\n".join(filter(None, parts)), fields, native.names)
 
 
-def _grammar(functions: list[dict[str, Any]], *, forced: bool) -> str:
-    """Free text, until the model itself opens a call; from there on, only calls that fit a schema."""
-    rules = []
-    for number, function in enumerate(functions):
-        # "lenient" skips keywords that the engine cannot enforce; the argument check still applies them.
-        schema = {"additionalProperties": False, **function["parameters"], "x-guidance": _JSON_STYLE}
-        opening = json.dumps(f'{{"name": "{function["name"]}", "arguments": ')
-        rules += [f'call{number}: {opening} arguments{number} "}}"', f"arguments{number}: %json {to_json(schema)}"]
-    return "\n".join(
-        [
-            "%llguidance {}",
-            f'start: "{OPEN}" calls' if forced else "start: TEXT | opening calls",
-            f'opening[lazy]: TEXT "{OPEN}"',
-            r"TEXT: /(.|\n)*/",
-            f'calls: "[" call (", " call)* "]{CLOSE}"',
-            "call: " + " | ".join(f"call{number}" for number in range(len(functions))),
-            *rules,
-        ]
-    )
+def enclosed(tag: str, result: str) -> str:
+    # A result must not be able to close its own tag and go on as the user.
+    body = result.replace(f"</{tag}", f"<\\/{tag}")
+    return f"<{tag}>\n{body}\n</{tag}>"
 
 
-_JSON_STYLE = {"lenient": True, "whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
+def written_call(call: ToolCall, names: Mapping[str, str]) -> dict[str, Any]:
+    return {"name": names.get(call.name, call.name), "arguments": call.arguments}
 
 
-def _as_text(message: Message, names: Mapping[str, str]) -> str:
+def alternating(turns: Iterable[Turn]) -> list[dict[str, Any]]:
+    """Neighbours with the same role are joined, since many chat templates insist on that."""
+    return [
+        {"role": role, "content": "\n".join(text for _, text in neighbours)}
+        for role, neighbours in groupby(turns, key=lambda turn: turn[0])
+    ]
+
+
+def _as_turn(message: Message, names: Mapping[str, str]) -> Turn:
     if isinstance(message, ToolMessage):
-        # A result must not be able to close its own tag and go on as the user.
-        body = message.content.replace("</tool_response", "<\\/tool_response")
-        return f"<tool_response>\n{body}\n</tool_response>"
+        return "user", enclosed("tool_response", message.content)
     if isinstance(message, AssistantMessage) and message.tool_calls:
-        calls = [{"name": names.get(call.name, call.name), "arguments": call.arguments} for call in message.tool_calls]
-        return f"{message.content}{OPEN}{json.dumps(calls, ensure_ascii=False)}{CLOSE}"
-    return message.content
+        calls = json.dumps([written_call(call, names) for call in message.tool_calls], ensure_ascii=False)
+        return "assistant", f"{message.content}{OPEN}{calls}{CLOSE}"
+    return message.role, message.content
 
 
 def as_text_messages(messages: Sequence[Message], names: Mapping[str, str], note: str) -> list[dict[str, Any]]:
-    """Turns that strictly alternate, since many chat templates insist on that."""
-    turns: list[tuple[str, list[str]]] = []
-    spoken = [("assistant" if m.role == "assistant" else "user", _as_text(m, names)) for m in messages]
-    for role, text in [*spoken, ("user", note)] if note else spoken:
-        if turns and turns[-1][0] == role:
-            turns[-1][1].append(text)
-        else:
-            turns.append((role, [text]))
-    return [{"role": role, "content": "\n".join(texts)} for role, texts in turns]
+    turns = [_as_turn(message, names) for message in messages]
+    return alternating([*turns, ("user", note)] if note else turns)

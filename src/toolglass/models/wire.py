@@ -9,7 +9,7 @@ from toolglass.core.errors import ConfigError
 from toolglass.core.jsonio import to_json
 from toolglass.core.messages import AssistantMessage, Message, SystemMessage, ToolCall, ToolMessage
 from toolglass.core.run import Round, Run, Setup
-from toolglass.models import text_protocol
+from toolglass.models import guided, text_protocol
 from toolglass.models.arguments import read_call
 from toolglass.tools.names import wire_name
 
@@ -40,6 +40,8 @@ def wire_messages(setup: Setup, messages: Sequence[Message], note: str = "") -> 
     # Several servers take a system message only once, and only first.
     system = "\n\n".join(filter(None, [setup.system, *(m.content for m in messages if isinstance(m, SystemMessage))]))
     talk = [message for message in messages if not isinstance(message, SystemMessage)]
+    if guided.is_guided(setup):
+        return guided.as_guided_messages(setup, system, talk, note)
     wire = [{"role": "system", "content": system}] if system else []
     if setup.protocol == "text":
         return wire + text_protocol.as_text_messages(talk, setup.names, note)

@@ -13,7 +13,7 @@ from typing import IO, Any, Literal
 
 import msgspec
 
-from toolglass.core.errors import ConfigError, ModelError, require_extra
+from toolglass.core.errors import ConfigError, ModelError, ToolError, require_extra
 from toolglass.core.fetch import fetch
 from toolglass.core.jsonio import encode
 from toolglass.core.language import current_lang, say
@@ -62,10 +62,15 @@ class Engine:
         self._key = Secret(secrets.token_urlsafe(24))
         self._process: subprocess.Popen[bytes] | None = None
         self._endpoint: Endpoint | None = None
-        self._prefix_loaded = False
+        self._prefix_loaded, self._reading_prefix = False, threading.Lock()
         self.protocol: Protocol = "text"
+        self.end_token = 0
         self.status = Status("idle")
         atexit.register(self.stop)
+
+    @property
+    def process_id(self) -> int | None:
+        return self._process.pid if self._process else None
 
     def start(self) -> None:
         """Begin fetching and loading, unless that is under way or done. `status` follows the progress."""
@@ -129,12 +134,21 @@ class Engine:
                 told = status
             await asyncio.sleep(_POLL_SECONDS)
         if self._endpoint is None:
-            properties = await fetch(f"{status.detail}/props", headers={"Authorization": f"Bearer {self._key.value}"})
-            self.protocol = "native" if "tools" in properties.json(dict[str, Any]).get("chat_template", "") else "text"
+            await self._inspect(status.detail)
             self._endpoint = self._endpoint or Endpoint(
                 PROVIDERS["llamacpp"], status.name, f"{status.detail}/v1", status.detail, self._key
             )
         return self._endpoint
+
+    async def _inspect(self, origin: str) -> None:
+        headers = {"Authorization": f"Bearer {self._key.value}"}
+        try:
+            model = (await fetch(f"{origin}/props", headers=headers)).json(dict[str, Any])
+            end = await fetch(f"{origin}/tokenize", json={"content": model.get("eos_token", "")}, headers=headers)
+            self.end_token = next(iter(end.json(dict[str, list[int]])["tokens"]), 0)
+        except ToolError as error:
+            raise ModelError(str(error), "engine") from None
+        self.protocol = "native" if "tools" in model.get("chat_template", "") else "text"
 
     def request_fields(self, *, with_tools: bool) -> dict[str, Any]:
         fields = {"temperature": 0, "max_tokens": _MAX_REPLY_TOKENS, "id_slot": 0 if with_tools else 1}
@@ -143,11 +157,22 @@ class Engine:
     def _prompts_folder(self) -> Path:
         return models_folder() / ".prompts"
 
+    async def read_prefix(self, setup: Setup) -> None:
+        """Once for each start. From then on the engine keeps whatever a request shares with the one before."""
+        while setup.names and not self._prefix_loaded and self._endpoint:
+            # Others wait their turn, or a question could slip into the state that is saved.
+            if self._reading_prefix.acquire(blocking=False):
+                try:
+                    await load_prefix(self._endpoint, setup, Path(self.status.path), self._prompts_folder())
+                    self._prefix_loaded = True
+                finally:
+                    self._reading_prefix.release()
+            else:
+                await asyncio.sleep(_POLL_SECONDS)
+
     async def prepare(self, setup: Setup, body: bytes) -> bytes:
         """Get ready for a request, and return the body to send."""
-        if setup.names and not self._prefix_loaded and self._endpoint:
-            self._prefix_loaded = True
-            await load_prefix(self._endpoint, setup, Path(self.status.path), self._prompts_folder())
+        await self.read_prefix(setup)
         # The engine would read "<|im_end|>" in a question or a result as the real end of a turn.
         return body.replace(b"<|", "<\u200b|".encode())
 

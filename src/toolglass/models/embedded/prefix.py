@@ -1,4 +1,4 @@
-"""The engine's state after reading the system prompt and tools, kept on disk to spare a new process that wait."""
+"""The engine's state after reading the prompt's opening, kept on disk to spare a new process that wait."""
 
 import hashlib
 import os
@@ -11,11 +11,26 @@ from toolglass.core.fetch import fetch
 from toolglass.core.jsonio import encode
 from toolglass.core.messages import UserMessage
 from toolglass.core.run import Setup
+from toolglass.core.threads import in_thread
 from toolglass.models.endpoint import Endpoint
 from toolglass.models.wire import wire_messages
 
-_KEPT = 3  # each is tens of megabytes
+_KEPT = 2  # each is some hundreds of megabytes
 _READING_SECONDS = 1800
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(encode(parts)).hexdigest()[:16]
+
+
+def _oldest_first(folder: Path, pattern: str) -> list[Path]:
+    return sorted(folder.glob(pattern), key=lambda file: file.stat().st_mtime)
+
+
+def _keep(partial: Path, saved: Path) -> None:
+    partial.replace(saved)
+    for old in _oldest_first(saved.parent, "*")[:-_KEPT]:
+        old.unlink()
 
 
 async def load_prefix(engine: Endpoint, setup: Setup, weights: Path, folder: Path) -> None:
@@ -27,20 +42,15 @@ async def load_prefix(engine: Endpoint, setup: Setup, weights: Path, folder: Pat
 
     # This only saves time. Whatever goes wrong here, the request that follows reports it or does without.
     with suppress(ToolError, OSError):
-        identity = [str(weights), weights.stat().st_mtime, setup.system, setup.fields.get("tools")]
-        saved = folder / f"{hashlib.sha256(encode(identity)).hexdigest()[:24]}.bin"
-        slot = f"{engine.origin}/slots/0?action="
-        if saved.is_file() and await post(slot + "restore", {"filename": saved.name}):
-            saved.touch()
-            return
-        opening = {
-            **setup.fields,
-            "messages": wire_messages(setup, [UserMessage("")]),
-            "max_tokens": 1,
-            "stream": False,
-        }
+        messages, slot = wire_messages(setup, [UserMessage("")]), f"{engine.origin}/slots/0?action="
+        model = _digest(str(weights), weights.stat().st_mtime)
+        saved = folder / f"{model}-{_digest(messages, setup.fields.get('tools'))}.bin"
+        # A state saved with other tools still shares everything that comes before them.
+        for nearest in [saved] if saved.is_file() else _oldest_first(folder, f"{model}-*.bin")[-1:]:
+            if await post(slot + "restore", {"filename": nearest.name}) and nearest == saved:
+                saved.touch()
+                return
+        opening = {**setup.fields, "messages": messages, "max_tokens": 1, "stream": False}
         partial = saved.with_suffix(f".{os.getpid()}")
         if await post(engine.url, opening) and await post(slot + "save", {"filename": partial.name}):
-            partial.replace(saved)
-        for old in sorted(folder.iterdir(), key=lambda file: file.stat().st_mtime)[:-_KEPT]:
-            old.unlink()
+            await in_thread(lambda: _keep(partial, saved))

@@ -1,5 +1,6 @@
 """Fetching weights. A file gets its final name only once it is whole."""
 
+import io
 import shutil
 from collections.abc import Callable
 from pathlib import Path
@@ -89,7 +90,8 @@ def _download(weights: Weights, file: str, folder: Path, report: Report) -> Path
 
     class Reporting(tqdm):
         def __init__(self, *args: Any, **options: Any) -> None:
-            super().__init__(*args, **(options | {"disable": False}))  # type: ignore[no-untyped-call]
+            silent = {"disable": False, "file": io.StringIO()}  # a bar that closes writes a line break
+            super().__init__(*args, **(options | silent))  # type: ignore[no-untyped-call]
 
         def display(self, *_: Any, **__: Any) -> None:
             report("downloading", weights.name, int(self.n), int(self.total or 0))
