@@ -107,6 +107,12 @@ async def test_what_is_not_an_article_is_kept_too(site, read, body, facts):
     assert [text.count(fact) for fact in facts] == [1] * len(facts)
 
 
+async def test_a_long_article_with_wrapped_lines_is_not_repeated(site, read, monkeypatch):
+    monkeypatch.setattr("toolglass.builtin.web_kit.markup._SEARCH_BUDGET", 0)
+    paragraphs = "".join(f"<p>Paragraph {number} begins here\nand <em>ends</em> here.</p>" for number in range(100))
+    assert (await read(site.put("/", f"<html><body><article>{paragraphs}</article>"))).count("Paragraph") == 100
+
+
 async def test_a_long_header(site, read):
     assert (await read(site.put("/", "Words", **{"Content-Security-Policy": "x" * 20_000}))).endswith("Words")
 

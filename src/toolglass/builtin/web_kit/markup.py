@@ -21,6 +21,7 @@ _LINK_TARGET = re.compile(r"\]\((?:<([^<>\s]*)>|([^()\s]*))\)")
 _REFRESH = re.compile(r"""url ?= ?['"]?([^'"]+)""", re.IGNORECASE)
 _NOT_WORDS = re.compile(r"</?su[bp]>|[\W_]")
 _TELLING_LENGTH = 10  # a shorter line may occur inside the article by chance
+_NEARBY = 2000
 _SEARCH_BUDGET = 500_000_000
 
 
@@ -113,10 +114,16 @@ def _missing_from(article: str, lines: list[_Line]) -> Iterator[str]:
     linked = {bracketed or bare for bracketed, bare in _LINK_TARGET.findall(article)}
     its_lines = [_words(line) for line in article.splitlines()]
     known, flat, budget = {"", *its_lines}, "".join(its_lines), _SEARCH_BUDGET
+    reached = 0
     for line in lines:
         words = _words(line.text)
         there = words in known
-        if not there and len(words) >= _TELLING_LENGTH and budget > 0:
-            there, budget = words in flat, budget - len(flat)
+        if len(words) >= _TELLING_LENGTH:
+            # Both are in the page's order, so a line is nearly always just ahead. Searching it all is rationed.
+            at = flat.find(words, reached, reached + len(words) + _NEARBY)
+            if at < 0 and not there and budget > 0:
+                at, budget = flat.find(words), budget - len(flat)
+            if at >= 0:
+                there, reached = True, at + len(words)
         if not (there and linked.issuperset(line.targets)):
             yield line.text
