@@ -28,8 +28,14 @@ def test_all_kits_load_together_and_introduce_their_tools(configured):
     assert [kit.name for kit in kits] == list(KIT_NAMES)
     assert len({tool.schema["function"]["name"] for tool in tools}) == len(tools)
     for tool in tools:
-        assert set(tool.options["label"]) == set(tool.options["reason"]) == {"en", "zh"}, tool
+        assert set(tool.options["label"]) == {"en", "zh"}, tool
         assert tool.read_only != tool.sequential, tool
+
+
+@pytest.mark.parametrize("name", ["search", "maps", "web", "python", "shell", "email", "image"])
+def test_each_tool_has_a_reason_and_examples(configured, name):
+    for tool in load_kit(name, configured):
+        assert set(tool.options["reason"]) == {"en", "zh"} and tool.examples, tool
 
 
 def test_the_database_can_follow_the_name(configured, monkeypatch):
