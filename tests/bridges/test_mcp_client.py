@@ -171,7 +171,7 @@ def test_headers_pages_faulty_schemas_and_protocol_errors():
         with tools:
             assert tools.names == ["p_first", "p_third"]
             assert redact(KEY) == "[hidden]"
-            with pytest.raises(ToolError, match="no good: {'any': 1}"):
+            with pytest.raises(ToolError, match=r"no good: \{'any': 1\}"):
                 tool(tools["p_first"], name="renamed").invoke({"any": 1})
 
 

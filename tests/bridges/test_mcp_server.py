@@ -4,6 +4,7 @@ import asyncio
 import base64
 import os
 import re
+import signal
 import subprocess
 import sys
 import threading
@@ -75,6 +76,15 @@ def test_the_command_refuses_a_tool_that_needs_approval(tools_file):
     done = subprocess.run([*COMMAND, "--tools", tools_file], capture_output=True, text=True, input="")
     assert (done.returncode, done.stdout) == (2, "")
     assert "wipe" in done.stderr and "--allow-unapproved" in done.stderr
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send Ctrl-C to one process")
+def test_ctrl_c_stops_a_stdio_server_that_waits_for_input():
+    with subprocess.Popen(COMMAND, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as child:
+        print('{"jsonrpc": "2.0", "id": 1, "method": "ping"}', file=child.stdin, flush=True)
+        assert child.stdout.readline()
+        child.send_signal(signal.SIGINT)
+        assert child.wait(20) == -signal.SIGINT
 
 
 def test_approval_that_depends_on_arguments_is_refused_too():

@@ -17,7 +17,6 @@ from toolglass.agent.loop import Loop, Plan
 from toolglass.agent.recorder import Recorder
 from toolglass.agent.repeats import identity
 from toolglass.agent.results import LongResults
-from toolglass.agent.search.index import index_of
 from toolglass.agent.stream import Stream
 from toolglass.agent.toolbox import Toolbox
 from toolglass.core.blocking import on_callers_thread, wait_for
@@ -106,6 +105,8 @@ class Agent:
                 for tool in toolkit:
                     tool.schema  # noqa: B018 - a tool that cannot be described should fail here, not in a run
             else:
+                from toolglass.agent.search.index import index_of
+
                 index_of(tuple(toolkit))  # built now, so that no run holds up its event loop for it
 
     def _toolbox(self) -> Toolbox:

@@ -1,5 +1,6 @@
 """`mcp`: serve tools to other programs."""
 
+import signal
 import sys
 from contextlib import redirect_stdout
 
@@ -34,6 +35,7 @@ def mcp(http: bool, port: int | None, read_only: bool, allow_unapproved: bool, c
     if http or port is not None:
         serve_http(server, 8765 if port is None else port, announce)
     else:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # the SDK's read of stdin cannot be cancelled
         announce("stdio")
         with redirect_stdout(sys.__stdout__):  # --json has moved it
             serve_stdio(server)

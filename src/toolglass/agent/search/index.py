@@ -14,10 +14,10 @@ from toolglass.tools.tool import AnyTool
 
 MAX_QUERY = 4000
 _MAX_SENTENCES = 40
-_SATURATION, _LENGTH_EFFECT = 1.5, 0.7
+_SATURATION, _LENGTH_EFFECT = 1.5, 0.8
 _FIELD_WEIGHTS = (2.0, 1.2, 0.9, 0.2)  # names, description, parameters, single Chinese characters and numbers
-_INDIRECT = 0.8  # the weight of a term that the query only suggests
-_SENTENCE_SHARE = 0.5
+_INDIRECT = 0.5  # the weight of a term that the query only suggests
+_SENTENCE_SHARE = 0.3
 _SENTENCE_END = re.compile(r"[.?!;]\s+|[。？！；\n]|,? (?:and )?(?:then|also) |, and |，?(?:然后|另外|并且|顺便)|，再")
 
 

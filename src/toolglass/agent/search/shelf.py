@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 
-from toolglass.agent.search.index import index_of
 from toolglass.core.language import say
 from toolglass.tools.tool import AnyTool, Tool
 
@@ -33,6 +32,8 @@ class Shelf:
             del self.taken[name]
 
     def find(self, query: str) -> list[AnyTool]:
+        from toolglass.agent.search.index import index_of  # most agents never need it
+
         self.take(found := index_of(self._tools).search(query, min(_AT_A_TIME, self._room)))
         return found
 

@@ -89,7 +89,8 @@ def characters(text: str) -> list[str]:
 
 def _in_english(run: str) -> list[str]:
     """Most tools are described in English, so everyday Chinese words also count as their English ones."""
-    glossary, found, at = _glossary(), [], 0
+    glossary, at = _glossary(), 0
+    found: list[str] = []
     while at < len(run):
         word = next((w for size in range(_LONGEST_GLOSSED, 0, -1) if (w := run[at : at + size]) in glossary), "")
         found += glossary.get(word, ())
