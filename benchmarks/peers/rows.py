@@ -67,14 +67,14 @@ ROWS = {
     "streamed": Row(
         "Streamed run, 2 rounds, 200 chunks: CPU",
         "ms",
-        _cpu_ms(Script(), "streamed", 10),
+        _cpu_ms(Script(), "streamed", 25),
         Target("10× less than the best peer", "peer", 1 / 10),
         samples=7,
     ),
     "whole": Row(
         "The same run, no events read: CPU",
         "ms",
-        _cpu_ms(Script(), "whole", 25),
+        _cpu_ms(Script(), "whole", 50),
         Target("2× less than the best peer", "peer", 1 / 2),
         samples=7,
     ),

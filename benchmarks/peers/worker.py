@@ -17,7 +17,10 @@ async def _carry_out(contender: Any, script: Script, way: str, runs: int, togeth
     calls_made.clear()
     wall, cpu = time.perf_counter(), time.process_time()
     for _ in range(runs):
-        answers += await asyncio.gather(*(ask(question) for _ in range(together)))
+        if together == 1:  # `gather` would add a task's cost to each run
+            answers.append(await ask(question))
+        else:
+            answers += await asyncio.gather(*(ask(question) for _ in range(together)))
     wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
 
     if wrong := set(answers) - {"".join(script.answer_pieces())}:
