@@ -15,7 +15,7 @@ from toolglass.core.secrets import is_secret_name, rescan_environment
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150, database=None)
 settings.load_profile("seeded")
 
-OUTSIDE_SERVICES = ["GEOCODING", "FORECAST", "RATES", "WIKIPEDIA", "TAVILY", "BOCHA"]
+OUTSIDE_SERVICES = ["GEOCODING", "FORECAST", "RATES", "WIKIPEDIA", "SEARXNG", "TAVILY", "BOCHA"]
 OUTSIDE_ADDRESSES = ["HF_ENDPOINT", *(f"TOOLGLASS_{name}_URL" for name in OUTSIDE_SERVICES)]
 
 

@@ -32,6 +32,8 @@ if TYPE_CHECKING:
     from toolglass.core.steps import Step as Step
     from toolglass.models.model import Model as Model
     from toolglass.models.wire import request_body as request_body
+    from toolglass.skills import Skill as Skill
+    from toolglass.skills import load_skills as load_skills
     from toolglass.tools.context import Context as Context
     from toolglass.tools.context import Result as Result
     from toolglass.tools.decorator import tool as tool
@@ -54,6 +56,7 @@ else:
             "core.steps": "Artifact Link Step",
             "models.model": "Model",
             "models.wire": "request_body",
+            "skills": "Skill load_skills",
             "tools.context": "Context Result",
             "tools.decorator": "tool tool_schema",
             "tools.tool": "Tool",

@@ -94,7 +94,7 @@ def test_tools_check(toolglass, tmp_path):
     assert toolglass("tools", "check", "--tools", "examples/evals/shop_after.py", "--strict")[0] == 0
     (path := tmp_path / "t.py").write_text("from toolglass import tool\n@tool\ndef f(): ...")
     status, out, _ = toolglass("tools", "check", "--tools", path, "--json")
-    assert status == 1 and "docstring" in str(json.loads(out)["findings"][0])
+    assert (status, json.loads(out)["findings"][0]["code"]) == (1, "missing-description")
 
 
 def test_the_manual(toolglass, server, suite_of):

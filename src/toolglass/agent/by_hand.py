@@ -18,7 +18,7 @@ async def call_by_hand(tool: AnyTool, arguments: dict[str, Any]) -> tuple[Action
     settled, began = asyncio.Event(), time.monotonic()
     call = Call(ToolCall("by_hand", tool.name, arguments), lambda: time.monotonic() - began, lambda _: settled.set())
     call.tool = tool
-    call._check(arguments)
+    call.check(arguments)
     if call.problem:
         call.settle(call.problem)
     else:

@@ -42,7 +42,7 @@ class Call:
     def look_up(self, toolbox: Toolbox) -> None:
         self.tool = toolbox.get(self.request.name)
         if self.tool:
-            self._check(self.request)
+            self.check(self.request)
             return
         name, names = self.request.name[:100], ", ".join(tool.name for tool in toolbox.offered[:_LISTED_TOOLS])
         self.problem = failed(
@@ -54,9 +54,9 @@ class Call:
 
     def edit(self, arguments: Mapping[str, Any]) -> None:
         self.edited = True
-        self._check(arguments)
+        self.check(arguments)
 
-    def _check(self, arguments: Mapping[str, Any] | ToolCall) -> None:
+    def check(self, arguments: Mapping[str, Any] | ToolCall) -> None:
         assert self.tool
         try:
             self.checked, self.problem = self.tool.check(arguments), None

@@ -5,8 +5,10 @@ import inspect
 import sys
 import traceback
 import zlib
+from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
+from typing import TypeVar
 
 from toolglass.builtin.kits import KIT_NAMES, basic, load_kit
 from toolglass.core.errors import ConfigError
@@ -15,6 +17,8 @@ from toolglass.core.secrets import redact, rescan_environment
 from toolglass.core.text import decode
 from toolglass.tools.tool import Tool
 from toolglass.tools.toolkit import Toolkit
+
+T = TypeVar("T")
 
 
 def beside_basic(own: Toolkit) -> Toolkit:
@@ -26,19 +30,26 @@ def file_of(source: str) -> Path | None:
     return Path(source).expanduser().absolute() if source.endswith(".py") else None
 
 
+def is_kit(source: str) -> bool:
+    return source.partition(":")[0] in KIT_NAMES
+
+
 def load_tools(source: str, workspace: Path | None = None) -> Toolkit:
-    if source.partition(":")[0] in KIT_NAMES:
+    if is_kit(source):
         return load_kit(source, workspace)
+    return load_from(source, _tools_in, say(f"Cannot load tools from {source}: ", f"无法从 {source} 加载工具："))
+
+
+def load_from(source: str, take: Callable[[ModuleType], T], failure: str) -> T:
+    """Run a user's file or module and take something from it. Any error in that becomes `failure` with its cause."""
     path = file_of(source)
     try:
-        tools = _tools_in(_run_file(path) if path else _import(source))
-        for tool in tools:
-            tool.schema  # noqa: B018 - so that a faulty signature is reported with its file
+        taken = take(_run_file(path) if path else _import(source))
     except (Exception, SystemExit) as error:
-        why = redact(_describe(error, path))
-        raise ConfigError(say(f"Cannot load tools from {source}: {why}", f"无法从 {source} 加载工具：{why}")) from error
+        rescan_environment()
+        raise ConfigError(failure + redact(_describe(error, path))) from error
     rescan_environment()  # the file may have loaded its own keys
-    return tools
+    return taken
 
 
 def _describe(error: BaseException, path: Path | None) -> str:
@@ -92,4 +103,6 @@ def _tools_in(module: ModuleType) -> Toolkit:
     ]
     if not found:
         raise ConfigError(say("it defines no tools. Put @tool above a function.", "其中没有工具。请在函数上加 @tool。"))
-    return Toolkit(found)
+    for tool in (tools := Toolkit(found)):
+        tool.schema  # noqa: B018 - so that a faulty signature is reported with its file
+    return tools

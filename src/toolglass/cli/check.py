@@ -17,8 +17,10 @@ from toolglass.core.language import say
 def check(strict: bool, choices: Choices) -> None:
     """Find faults in the tools' descriptions and schemas, and show what each tool costs. No model is used."""
     from toolglass.evals.lint import check_tools, unloadable
+    from toolglass.tools.decorator import linting
     from toolglass.tools.toolkit import Toolkit
 
+    token = linting.set(True)
     try:
         toolkit = choices.tools(basic=False)
         checked = check_tools(toolkit)
@@ -26,6 +28,8 @@ def check(strict: bool, choices: Choices) -> None:
         if not isinstance(error.__cause__ or error, ToolDefinitionError):
             raise
         toolkit, checked = Toolkit(), unloadable(str(error))
+    finally:
+        linting.reset(token)
     if choices.json:
         console.print_json(checked)
     else:

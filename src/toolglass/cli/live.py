@@ -18,15 +18,24 @@ from toolglass.core.events import Event
 from toolglass.core.jsonio import to_json
 from toolglass.core.language import Lang, say
 from toolglass.core.messages import ToolCall
-from toolglass.runs import RunStore
+from toolglass.runs import RunStore, StoreError
 
 _TAIL = 300
+
+
+def _open_store() -> RunStore | None:
+    """A damaged history must not keep anyone from asking."""
+    try:
+        return RunStore()
+    except StoreError as error:
+        console.out(str(error) + say(" This run will not be saved.", "本次运行不会保存。"), err=True, fg="yellow")
+        return None
 
 
 class Terminal:
     def __init__(self, *, quiet: bool) -> None:
         self._quiet = quiet
-        self._store = RunStore()
+        self._store = _open_store()
         self._shown: defaultdict[str, asyncio.Event] = defaultdict(asyncio.Event)
         self._asking = False
         self._tail = ""
@@ -43,7 +52,8 @@ class Terminal:
                 for _ in range(2):  # after Ctrl-C, the run's last events are still to be read
                     with suppress(asyncio.CancelledError):
                         async for event in stream:
-                            self._store.record(event, entry, after=after)
+                            if self._store:
+                                self._store.record(event, entry, after=after)
                             show(event)
 
         def show_bare(event: Event) -> None:
@@ -66,9 +76,10 @@ class Terminal:
                 show_step(step, lang)
             show_ending(plain.run)
             show_pairs(plain.run, react.run)
-        self._store.flush()
-        if failure := self._store.failure(entry):
-            console.out(failure, err=True, fg="yellow")
+        if self._store:
+            self._store.flush()
+            if failure := self._store.failure(entry):
+                console.out(failure, err=True, fg="yellow")
 
     def _show_passing(self, text: str) -> None:
         if not self._asking:

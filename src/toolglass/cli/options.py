@@ -36,6 +36,7 @@ class Choices:
     basic: bool
     workspace: Path | None
     skills: tuple[str, ...]
+    pin_skills: bool
     mcp: Path | None
     lang: Lang | None
     json: bool
@@ -67,9 +68,14 @@ class Choices:
     def agent(self, **options: Any) -> Agent:
         from toolglass.agent.agent import Agent
 
-        if self.skills:
-            options |= {"skills": self.skills, "workspace": self.workspace}
-        return Agent(self.model(), self.tools(), lang=self.lang, **options)
+        return Agent(self.model(), self.tools(), lang=self.lang, **self.skill_options(), **options)
+
+    def skill_options(self) -> dict[str, Any]:
+        """As `Agent` takes them. A kit named with --tools is thereby allowed to skills."""
+        from toolglass.builtin.sources import is_kit
+
+        kits = [source for source in self.tool_sources if is_kit(source)]
+        return {"skills": self.skills, "workspace": self.workspace, "allow_kits": kits, "pin_skills": self.pin_skills}
 
 
 def _option(name: str, *names: str, **settings: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
@@ -89,6 +95,7 @@ _OPTIONS = [
         help="The only folder that kits may touch.",
     ),
     _option("--skills", type=_Listed(), multiple=True, help="A bundled skill or a folder. Repeatable."),
+    _option("--pin-skills", is_flag=True, help="Keep the skills active from the start, for a small model."),
     _option("--mcp", type=click.Path(exists=True, dir_okay=False, path_type=Path), help="An mcpServers file."),
     click.option("--lang", type=click.Choice(["zh", "en"]), help="Default: that of the question, else the system's."),
     _option("--json", is_flag=True, help="Print only JSON."),

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import warnings
 from collections.abc import Mapping
 from importlib import import_module
 from typing import Any
@@ -60,6 +61,7 @@ def root() -> None:
 
 def main() -> None:
     console.prepare_streams()
+    warnings.showwarning = lambda message, *_, **__: console.out(str(message), err=True, fg="yellow")
     try:
         # On Windows click would expand the * of an expression, and the % and ~ of a question.
         root(prog_name="toolglass", windows_expand_args=False)

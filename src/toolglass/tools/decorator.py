@@ -1,6 +1,7 @@
 """The ways to declare a tool, which all give a `Tool`."""
 
 from collections.abc import Callable
+from contextvars import ContextVar
 from typing import Any, ParamSpec, Protocol, TypeVar, Unpack, overload
 
 from toolglass.core.errors import ToolDefinitionError
@@ -9,6 +10,8 @@ from toolglass.tools.tool import AnyTool, Tool, ToolOptions
 
 P = ParamSpec("P")
 R = TypeVar("R")
+linting = ContextVar("toolglass_linting", default=False)
+"""Set by `tools check`, which reports a missing description beside the other faults."""
 
 
 class _Decorator(Protocol):
@@ -46,7 +49,7 @@ def tool(source: object = None, /, **options: Unpack[ToolOptions]) -> Any:
             options["name"] = source
         return lambda function: tool(function, **options)
     made = as_tool(source, **options)
-    if not made.description and not isinstance(source, Tool):
+    if not made.description and not isinstance(source, Tool) and not linting.get():
         raise ToolDefinitionError(
             f"Tool {made.name} needs a docstring or description=: that is how a model knows when to call it."
         )
