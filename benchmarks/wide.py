@@ -19,7 +19,6 @@ import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack, ExitStack, asynccontextmanager, closing
 from pathlib import Path
-from statistics import median
 from typing import Any, NamedTuple
 
 import aiohttp
@@ -467,7 +466,7 @@ async def _(bench: Bench, n: int) -> Work:
 
 
 async def _time(chosen: Case, size: int, home: Path, base_url: str, site: Site) -> tuple[float, float]:
-    """In ms: the median of three turns after a first, and the longest stall, in the best of three more."""
+    """In ms: the best of three turns after a first, and the longest stall, in the best of three more."""
     async with AsyncExitStack() as opened:
         bench = Bench(Path(tempfile.mkdtemp(dir=home)), base_url, site, opened)
         work = await chosen.prepare(bench, size)
@@ -485,7 +484,7 @@ async def _time(chosen: Case, size: int, home: Path, base_url: str, site: Site) 
                 longest = max(longest, time.perf_counter() - began - 0.001)
             await working
             stalls.append(longest)
-    return 1000 * median(times[1:]), 1000 * min(stalls, default=0.0)
+    return 1000 * min(times[1:]), 1000 * min(stalls, default=0.0)
 
 
 async def _row(chosen: Case, *setting: Any) -> tuple[list[str], list[str]]:
