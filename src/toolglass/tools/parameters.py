@@ -1,5 +1,7 @@
 """One source for a tool's schema and its argument check, so that what is advertised is what is enforced."""
 
+import math
+import sys
 from collections.abc import Callable, Mapping
 from inspect import Parameter
 from types import GenericAlias
@@ -9,6 +11,7 @@ from toolglass.core.errors import ArgumentError, ToolDefinitionError
 from toolglass.core.language import say
 from toolglass.tools.context import Context
 from toolglass.tools.mending import MAX_DEPTH, Mender, brief
+from toolglass.tools.plain import for_plain_fields
 from toolglass.tools.schema import Schema, compact
 from toolglass.tools.signature import fixed_keywords, is_context, open_parameters, resolve_hint
 from toolglass.tools.validators import Validator, for_fields, for_json_schema, for_model
@@ -59,12 +62,7 @@ class Parameters:
         """What the function cannot do without, although a JSON Schema may call it optional."""
         self._validate: Validator
         if args_schema is None:
-            fields = {
-                name: _field(parameter, hints[name], descriptions.get(name, "")) for name, parameter in named.items()
-            }
-            if get_origin(rest) is Unpack:
-                fields, rest = fields | _keys_of(get_args(rest)[0], scope), None
-            schema, self._validate = for_fields(tool, fields, rest, scope)
+            schema, self._validate = _for_signature(tool, named, hints, descriptions, rest, scope)
         elif isinstance(args_schema, Mapping):
             schema, self._validate = for_json_schema(tool, dict(args_schema))
         else:
@@ -89,14 +87,12 @@ class Parameters:
                 raise ToolDefinitionError(f"Tool {self._tool}: the function needs {name!r}, which args_schema lacks.")
 
     def _describe(self, descriptions: Mapping[str, str], named: Mapping[str, Parameter]) -> None:
-        from pydantic_core import to_jsonable_python
-
         for name, described in self.schema["properties"].items():
             if isinstance(described, dict) and descriptions.get(name):
                 described.setdefault("description", descriptions[name])
             if name in named and _has_plain_default(named[name]):
                 try:
-                    default = to_jsonable_python(named[name].default, inf_nan_mode="null")
+                    default = _as_json(named[name].default)
                 except ValueError:
                     continue  # a sentinel or other object that only Python can hold
                 if default is not None or named[name].default is None:
@@ -162,10 +158,36 @@ def _hint(schema: Any, required: bool) -> str:
     return f" ({', '.join(notes)})" if notes else ""
 
 
-def _is_field(value: Any) -> bool:
-    from pydantic.fields import FieldInfo
+def _for_signature(
+    tool: str,
+    named: Mapping[str, Parameter],
+    hints: Mapping[str, Any],
+    descriptions: Mapping[str, str],
+    rest: Any,
+    scope: Mapping[str, Any],
+) -> tuple[Schema, Validator]:
+    def in_full() -> tuple[Schema, Validator]:
+        fields = {name: _field(parameter, hints[name], descriptions.get(name, "")) for name, parameter in named.items()}
+        if get_origin(rest) is Unpack:
+            return for_fields(tool, fields | _keys_of(get_args(rest)[0], scope), None, scope)
+        return for_fields(tool, fields, rest, scope)
 
-    return isinstance(value, FieldInfo)
+    if rest is not None or any(_is_field(parameter.default) for parameter in named.values()):
+        return in_full()
+    required = [name for name, parameter in named.items() if parameter.default is Parameter.empty]
+    return for_plain_fields({name: hints[name] for name in named}, required, descriptions, in_full)
+
+
+def _as_json(default: Any) -> Any:
+    if default is None or type(default) in (str, int, float, bool):
+        return None if isinstance(default, float) and not math.isfinite(default) else default
+    from pydantic_core import to_jsonable_python
+
+    return to_jsonable_python(default, inf_nan_mode="null")
+
+
+def _is_field(value: Any) -> bool:
+    return isinstance(value, getattr(sys.modules.get("pydantic.fields"), "FieldInfo", ()))
 
 
 def _has_plain_default(parameter: Parameter) -> bool:
