@@ -13,11 +13,10 @@ Localized = str | Mapping[str, str]
 """One text for every language, or a text for each: `{"en": ..., "zh": ...}`."""
 
 _current: ContextVar[Lang | None] = ContextVar("toolglass_lang", default=None)
-_HAN = re.compile("[\u4e00-\u9fff]")
 
 
 def has_chinese(text: str) -> bool:
-    return not text.isascii() and _HAN.search(text) is not None
+    return not text.isascii() and re.search("[\u4e00-\u9fff]", text) is not None
 
 
 def _from_locale_name(name: str) -> Lang:

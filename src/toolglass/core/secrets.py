@@ -4,7 +4,7 @@ import json
 import os
 import re
 import threading
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 from urllib.parse import quote
 from weakref import WeakSet
@@ -29,6 +29,7 @@ class Secret:
         if len(value) >= _MIN_LENGTH:
             with _lock:
                 _living.add(self)
+                _spellings.cache_clear()
 
     def __repr__(self) -> str:
         return MASK
@@ -53,14 +54,20 @@ def rescan_environment() -> None:
     _from_environment.cache_clear()
 
 
-def known_secrets() -> list[str]:
+@lru_cache(maxsize=1)
+def _spellings(_count: int) -> tuple[str, ...]:
+    """Kept until a secret is added, which clears it, or dies, which changes the count."""
+    return tuple(sorted({text for secret in _living for text in secret.spellings}, key=len, reverse=True))
+
+
+def known_secrets() -> tuple[str, ...]:
     """Longest first, so that one secret inside another leaves no remainder."""
     _from_environment()
     with _lock:
-        return sorted({text for secret in _living for text in secret.spellings}, key=len, reverse=True)
+        return _spellings(len(_living))
 
 
-def _masked(text: str, secrets: list[str]) -> str:
+def _masked(text: str, secrets: tuple[str, ...]) -> str:
     for value in secrets:
         text = text.replace(value, MASK)
     return text

@@ -100,7 +100,10 @@ def _in_code(text: str, place: int) -> bool:
 
 
 def find_calls(text: str, tools: Container[str]) -> Parsed:
-    return _tagged(text) or _react(text, tools) or _bare_json(text, tools) or Parsed(text)
+    # Looking for a word first is many times quicker than the patterns, and most replies have none of these.
+    tagged = _tagged(text) if "<tool_call>" in text or "<function=" in text else None
+    react = _react(text, tools) if not tagged and ("Action" in text or "Final Answer" in text) else None
+    return tagged or react or _bare_json(text, tools) or Parsed(text)
 
 
 def _tagged(text: str) -> Parsed | None:
