@@ -21,6 +21,7 @@ from toolglass.core.secrets import clean_text
 from toolglass.core.steps import Answer, Input, Observation
 from toolglass.models.assembly import DECLINED
 from toolglass.models.base import ChatModel, Request
+from toolglass.models.transcript import Transcript
 
 _FILTERED = ("content_filter", "sensitive")
 _PROMPT_SHARE = 0.8  # of the context window; the rest is for the reply
@@ -48,7 +49,7 @@ class Loop:
         self._output = output_tool(plan.output, bench.toolbox.free_name("final_answer")) if plan.output else None
         if self._output:
             bench.toolbox.add(self._output)
-        self._repeats = Repeats()
+        self._repeats, self._transcript = Repeats(), Transcript()
         self._batch: Batch | None = None
         self._setup_key: object = None
         self._budget = 0
@@ -191,7 +192,7 @@ class Loop:
         while True:
             sent = [message for start, end in round.sent for message in messages[start:end]]
             try:
-                return await self._plan.model.reply(Request(setup, sent, round.note), listener)
+                return await self._plan.model.reply(Request(setup, sent, round.note, self._transcript), listener)
             except ModelError as error:
                 # Our token count is an estimate, and the window may be smaller than we were told.
                 if error.kind != "context" or not self._window.trim(self._window.tokens / 2):

@@ -12,6 +12,7 @@ from toolglass.core.errors import ConfigError
 from toolglass.core.messages import AssistantMessage, Message, ToolCall, UserMessage
 from toolglass.core.run import Setup
 from toolglass.core.secrets import clean_text
+from toolglass.models.transcript import Transcript
 from toolglass.models.wire import as_messages
 from toolglass.tools.names import wire_names
 from toolglass.tools.tool import AnyTool
@@ -23,6 +24,8 @@ class Request(NamedTuple):
     messages: Sequence[Message]
     note: str = ""
     """A closing instruction for this request only."""
+    transcript: Transcript | None = None
+    """Shared by the requests of one run."""
 
 
 class Listener:
