@@ -34,7 +34,8 @@ class Call:
         self.place: int | None = None
         """Its position in the reply, once that is complete."""
         self.task: asyncio.Task[None] | None = None
-        self._clock, self._on_settled = clock, on_settled
+        self._clock = clock
+        self._on_settled: Callable[[Call], None] | None = on_settled
         self._timer: asyncio.TimerHandle | None = None
         self._http: list[Exchange] = []
         self._started = self._ended = 0.0
@@ -115,14 +116,16 @@ class Call:
             self.task.cancel()
 
     def settle(self, outcome: Outcome) -> None:
-        if self.outcome:
+        # Letting go of the batch lets a finished run be freed at once, without the cycle collector.
+        on_settled, self._on_settled = self._on_settled, None
+        if on_settled is None:
             return
         if self._timer:
             self._timer.cancel()
         self.outcome, self._ended = outcome, self._clock()
         if self.task is None:
             self._started = self._ended
-        self._on_settled(self)
+        on_settled(self)
 
     def action(self, round: int) -> Action:
         request = self.request

@@ -24,17 +24,17 @@ class Recorder(Listener):
         self.sink: Sink | None = None
         self._seq = 0
         self._zero = time.monotonic() - run.duration  # a resumed run's clock goes on where it stopped
-        self._closed = False
 
     def now(self) -> float:
         return time.monotonic() - self._zero
 
     def emit(self, event: Event) -> None:
-        if self.sink and not self._closed:
+        if sink := self.sink:
             event.run_id, event.seq = self.run.id, self._seq
             self._seq += 1
-            self._closed = event.type == "finished"  # an abandoned thread may still report progress
-            self.sink(event)
+            if event.type == "finished":
+                self.sink = None  # an abandoned thread may still report progress
+            sink(event)
 
     def add(self, step: Step) -> None:
         self.run.steps.append(step)

@@ -25,6 +25,8 @@ def wire_names(names: Iterable[str]) -> dict[str, str]:
     """A distinct legal name for each. Names that are already legal keep themselves."""
     names = list(names)
     taken = {name for name in names if is_legal(name)}
+    if len(taken) == len(names):
+        return dict(zip(names, names, strict=True))
     mapped = {}
     for name in names:
         wire = wire_name(name)
