@@ -82,3 +82,28 @@ if os.fork() == 0:
 os.wait()
 """
     assert output_of(program) == ["seen", "seen"]
+
+
+def test_ctrl_c_as_the_work_is_handed_over_cancels_it():
+    program = """
+import threading
+from toolglass.core import blocking
+loop, running = blocking._shared_loop(), threading.Event()
+def hand_over(*arguments):
+    del loop.call_soon_threadsafe
+    loop.call_soon_threadsafe(*arguments)
+    running.wait()
+    raise KeyboardInterrupt
+async def work():
+    running.set()
+    try:
+        await asyncio.sleep(600)
+    finally:
+        print("stopped")
+loop.call_soon_threadsafe = hand_over
+try:
+    blocking.wait_for(work())
+except KeyboardInterrupt:
+    print("interrupted")
+"""
+    assert output_of(program) == ["stopped", "interrupted"]

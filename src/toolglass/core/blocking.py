@@ -67,12 +67,12 @@ def wait_for(work: Coroutine[Any, Any, T]) -> T:
         task.add_done_callback(lambda _: jobs.put(None))
         started.set_result(task)
 
-    loop.call_soon_threadsafe(start)
     try:
+        loop.call_soon_threadsafe(start)
         while job := _next_job(jobs):
             job.run(raising=(KeyboardInterrupt,))
     except BaseException:  # Ctrl-C, or whatever else a signal handler raises
-        loop.call_soon_threadsafe(started.result().cancel)
+        loop.call_soon_threadsafe(lambda: started.done() and started.result().cancel())
         with suppress(Empty):
             while jobs.get(timeout=_WIND_DOWN_SECONDS):
                 pass  # no prompt or inline tool may begin after the interruption
