@@ -3,9 +3,8 @@
 import asyncio
 import threading
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from toolglass.agent.toolbox import Toolbox
 from toolglass.core.errors import ArgumentError
 from toolglass.core.fetch import recording
 from toolglass.core.jsonio import to_json
@@ -17,6 +16,9 @@ from toolglass.tools.context import Context
 from toolglass.tools.outcome import Outcome, failed, raised, succeeded
 from toolglass.tools.parameters import Checked
 from toolglass.tools.tool import AnyTool
+
+if TYPE_CHECKING:  # a tool called by hand needs neither skills nor tool search
+    from toolglass.agent.toolbox import Toolbox
 
 _LISTED_TOOLS = 40
 _SHOWN_ARGUMENTS = 2000
@@ -40,7 +42,7 @@ class Call:
         self._http: list[Exchange] = []
         self._started = self._ended = 0.0
 
-    def look_up(self, toolbox: Toolbox) -> None:
+    def look_up(self, toolbox: "Toolbox") -> None:
         self.tool = toolbox.get(self.request.name)
         if self.tool:
             self.check(self.request)
