@@ -2,12 +2,32 @@
 
 import http.client
 import json
+import time
 from http.cookies import SimpleCookie
 
 from support.loopback import Loopback
 from toolglass.web.app import create_app
-from toolglass.web.config import Config
+from toolglass.web.config import ClassConfig, Config
 from toolglass.web.site import Site
+
+TOKEN, TEACHER = "the-whole-classes-token", "the-teachers-own-secret"
+
+
+def a_class(**options):
+    return ClassConfig(TOKEN, TEACHER, **options)
+
+
+def eventually(condition):
+    """Wait for something that another thread or process does. The deadline only ends a test that has failed."""
+    deadline = time.monotonic() + 30
+    while not (found := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+    return found
+
+
+def of_type(kind):
+    return lambda event: event["type"] == kind
 
 
 class RunningSite(Loopback):
@@ -57,6 +77,9 @@ class Reply:
         self.close()
         return events
 
+    def refusal(self):
+        return self.status, self.json()["error"]
+
     def runs(self):
         return {event["side"]: event["run"] for event in self.events() if event["type"] == "finished"}
 
@@ -71,8 +94,11 @@ class Client:
     def __init__(self, port):
         self.port, self.cookies = port, SimpleCookie()
 
+    def connection(self):
+        return http.client.HTTPConnection("127.0.0.1", self.port, timeout=30)
+
     def request(self, method, path, body=None, headers=None):
-        connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=30)
+        connection = self.connection()
         cookies = "; ".join(f"{name}={morsel.value}" for name, morsel in self.cookies.items())
         content = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
         connection.request(

@@ -28,9 +28,10 @@ _OPEN_FILES = 8192
 def _listen(host: str, port: int | None) -> socket.socket:
     """With no port named, a busy one is passed over."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    both = host == "::" and socket.has_dualstack_ipv6()  # the links that students get are IPv4
     for candidate in range(_USUAL_PORT, _USUAL_PORT + _PORTS_TRIED) if port is None else [port]:
         try:
-            return socket.create_server((host, candidate), family=family)
+            return socket.create_server((host, candidate), family=family, dualstack_ipv6=both)
         except OSError as error:
             if error.errno not in (errno.EADDRINUSE, errno.EACCES):  # Windows reserves whole ranges of ports
                 raise ConfigError(say(f"Cannot listen on {host}: {error}", f"无法监听 {host}：{error}")) from None
@@ -72,7 +73,9 @@ def _announce(site: Site, url: str) -> str:
         say(f"Or open {site.class_urls[0]} and type the code: ", f"或打开 {site.class_urls[0]} 并输入加入码：")
         + door.code
     )
-    click.echo(qr_text(links[0]))
+    click.echo(qr_text(links[0], sys.stdout.encoding))
+    if site.class_urls[0].startswith("https:"):  # behind a proxy, the teacher may well sit at another machine
+        url = site.class_urls[0]
     click.echo(
         say("Teacher's link (keep it off the projector): ", "教师链接（请勿投屏）：")
         + (own := joining_link(url, door.teacher_secret))

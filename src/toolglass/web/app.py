@@ -2,6 +2,7 @@
 
 import asyncio
 import socket
+import zlib
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
@@ -25,12 +26,20 @@ _BACKLOG = 2048
 
 
 def create_app(site: Site) -> web.Application:
-    files = {path.name: path for path in STATIC.iterdir() if path.suffix in _MEDIA_TYPES}
+    # Held in memory: a hall that opens the page asks for thousands of files at once.
+    files = {
+        path.name: (body := path.read_bytes(), _MEDIA_TYPES[path.suffix], f'"{zlib.crc32(body):x}"')
+        for path in STATIC.iterdir()
+        if path.suffix in _MEDIA_TYPES
+    }
 
     async def static(request: web.Request) -> web.StreamResponse:
-        if not (path := files.get(request.match_info.get("name", "index.html"))):
+        if not (found := files.get(request.match_info.get("name", "index.html"))):
             raise web.HTTPNotFound
-        return web.FileResponse(path, headers={"Content-Type": f"{_MEDIA_TYPES[path.suffix]}; charset=utf-8"})
+        body, media_type, tag = found
+        if tag in request.headers.get("If-None-Match", ""):
+            return web.Response(status=304, headers={"ETag": tag})
+        return web.Response(body=body, content_type=media_type, charset="utf-8", headers={"ETag": tag})
 
     app = web.Application(middlewares=[guard])
     app[SITE] = site

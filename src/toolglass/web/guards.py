@@ -1,9 +1,12 @@
 """What every request must pass, and the headers that every response gets."""
 
+import asyncio
 import ipaddress
+import re
 import socket
 from collections.abc import Awaitable, Callable
-from typing import Any, TypeVar
+from contextlib import suppress
+from typing import Any, TypeVar, cast
 from urllib.parse import urlsplit
 
 from aiohttp import web
@@ -14,6 +17,7 @@ from toolglass.core.jsonio import encode, from_json
 from toolglass.core.language import Lang, speaking
 from toolglass.core.secrets import redact
 from toolglass.runs import StoreError
+from toolglass.web.hosting.discretion import store_trouble
 from toolglass.web.hosting.door import Door, Visitor
 from toolglass.web.refusal import Refusal
 from toolglass.web.site import SITE, VISITOR, Site
@@ -23,6 +27,9 @@ Handler = Callable[[web.Request], Awaitable[web.StreamResponse]]
 _OPEN_PATHS = ("/api/health", "/api/join")
 _HOST_BODY_BYTES = 16 << 20
 _STRANGER_BODY_BYTES = 4096
+_BODY_SECONDS = 120.0
+_DEEPEST_JSON = 64
+_PROXY_HEADERS = ("X-Forwarded-For", "X-Real-IP", "Forwarded")
 _COOKIE_SECONDS = 180 * 86_400
 _NEW_COOKIE = web.RequestKey("cookie", str)
 _HEADERS = {
@@ -42,6 +49,14 @@ def json_response(value: Any, status: int = 200) -> web.Response:
 async def read_bytes(request: web.Request, host_limit: int = _HOST_BODY_BYTES) -> bytes:
     visitor = request.get(VISITOR)
     limit = _STRANGER_BODY_BYTES if visitor is None else visitor.limits.body_bytes if visitor.limits else host_limit
+    try:
+        async with asyncio.timeout(_BODY_SECONDS):
+            return await _body(request, limit)
+    except (TimeoutError, web.RequestPayloadError):
+        raise Refusal(400, "The request's body is cut short or garbled.", "请求正文不完整或已损坏。") from None
+
+
+async def _body(request: web.Request, limit: int) -> bytes:
     body = bytearray()
     while (request.content_length or len(body)) <= limit:
         if not (piece := await request.content.readany()):
@@ -53,7 +68,19 @@ async def read_bytes(request: web.Request, host_limit: int = _HOST_BODY_BYTES) -
 
 
 async def read_json(request: web.Request, shape: type[T]) -> T:
-    return from_json(await read_bytes(request), shape)
+    body = await read_bytes(request)
+    value = from_json(body, shape)
+    if body.count(b"[") + body.count(b"{") > _DEEPEST_JSON and _is_too_deep(from_json(body, cast("Any", Any))):
+        raise Refusal(400, f"The JSON is nested over {_DEEPEST_JSON} deep.", f"JSON 嵌套超过了 {_DEEPEST_JSON} 层。")
+    return value
+
+
+def _is_too_deep(value: Any) -> bool:
+    level = [value]
+    for _ in range(_DEEPEST_JSON):
+        children = (child for item in level for child in (item.values() if isinstance(item, dict) else item))
+        level = [child for child in children if isinstance(child, dict | list)]
+    return bool(level)
 
 
 def _hostname(request: web.Request) -> str:
@@ -75,7 +102,9 @@ def _is_our_name(name: str, site: Site) -> bool:
 
 
 def _check_source(request: web.Request, site: Site) -> None:
-    if not _is_our_name(_hostname(request), site):
+    # With no class there is no token, so a proxy would make everyone who reaches it the host.
+    relayed = site.door is None and any(name in request.headers for name in _PROXY_HEADERS)
+    if relayed or not _is_our_name(_hostname(request), site):
         raise Refusal(
             403,
             "This server does not answer to that host name. Behind a proxy, start it with --public-url.",
@@ -98,8 +127,11 @@ def _is_from_this_machine(request: web.Request) -> bool:
 
 def address_of(request: web.Request) -> str:
     """Only a proxy on this machine is believed, and only about the hop that it saw itself."""
-    forwarded = request.headers.get("X-Forwarded-For", "") if _is_from_this_machine(request) else ""
-    return (forwarded.rpartition(",")[2].strip() or request.remote or "")[:45]
+    if (forwarded := request.headers.get("X-Forwarded-For")) and _is_from_this_machine(request):
+        with suppress(ValueError):
+            return str(ipaddress.ip_address(forwarded.rpartition(",")[2].strip().partition("%")[0]))
+        return "unknown"
+    return request.remote or ""
 
 
 def _is_encrypted(request: web.Request) -> bool:
@@ -108,12 +140,18 @@ def _is_encrypted(request: web.Request) -> bool:
 
 def is_private(request: web.Request) -> bool:
     """Whether a key can travel on this connection unseen."""
-    return _is_encrypted(request) or (is_loopback(address_of(request)) and is_loopback(_hostname(request)))
+    if _is_encrypted(request):
+        return True
+    hosting = request.app[SITE].config.hosting
+    if hosting and hosting.public_url and not request[VISITOR].is_host:
+        return False  # a proxy that adds no headers makes every student look local
+    return is_loopback(address_of(request)) and is_loopback(_hostname(request))
 
 
 def _cookie_name(request: web.Request) -> str:
     # Cookies ignore ports, and two servers may share a machine.
-    return f"toolglass_{request.host.rpartition(':')[2] if request.host[-1:].isdigit() and ':' in request.host else ''}"
+    port = re.search(r":([0-9]{1,5})$", request.host)
+    return f"toolglass_{port[1] if port else ''}"
 
 
 def admit(request: web.Request, door: Door, given: str) -> Visitor | None:
@@ -151,7 +189,8 @@ async def guard(request: web.Request, handler: Handler) -> web.StreamResponse:
         except ToolglassError as error:
             unfit = isinstance(error, ConfigError) and not isinstance(error, StoreError)
             status = error.status if isinstance(error, Refusal) else 400 if unfit else 500
-            response = json_response({"error": redact(str(error))}, status)
+            private = isinstance(error, StoreError) and not request[VISITOR].is_host
+            response = json_response({"error": store_trouble() if private else redact(str(error))}, status)
             if isinstance(error, Refusal) and error.retry_after:
                 response.headers["Retry-After"] = str(error.retry_after)
             return response

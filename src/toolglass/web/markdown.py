@@ -14,6 +14,7 @@ Node = str | list[Any]
 """Text, or `[tag, attributes, *children]`."""
 
 _MAX_CHARACTERS = 200_000
+_DEEPEST = 40  # the parser limits the nesting of blocks, but not that of emphasis
 # Noncharacters, which carry each figure's number through the parser.
 _OPEN, _THEN, _CLOSE = "\ufdd0", "\ufdd1", "\ufdd2"
 _FIGURE = re.compile(f"{_OPEN}(\\d+){_THEN}(.*?){_CLOSE}", re.DOTALL)
@@ -25,7 +26,9 @@ _UNMARKED = str.maketrans(dict.fromkeys((_OPEN, _THEN, _CLOSE), "\ufffd"))
 def markdown_parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
-    return MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]).disable("image")
+    parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]).disable("image")
+    vars(parser)["normalizeLinkText"] = str  # shown as written: decoding it could forge a figure's marks
+    return parser
 
 
 def _marked(run: Run) -> str:
@@ -51,7 +54,9 @@ def _build(tokens: list["Token"], root: list[Node]) -> list[Node]:
         here = open_nodes[-1]
         if token.hidden:
             continue
-        if token.nesting > 0:
+        if token.nesting > 0 and len(open_nodes) > _DEEPEST:
+            open_nodes.append(here)
+        elif token.nesting > 0:
             kept = {
                 name: _MARKS.sub("", str(value)) for name, value in token.attrs.items() if name in ("href", "start")
             }

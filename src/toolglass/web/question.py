@@ -1,23 +1,24 @@
 """A question while it is being answered. The server owns it; browsers come, watch and go."""
 
 import asyncio
-from collections.abc import AsyncGenerator, Callable, Mapping
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from toolglass.agent.approval import Decision
 from toolglass.agent.stream import Stream
-from toolglass.core.events import Event, Finished
-from toolglass.core.jsonio import encode
+from toolglass.core.events import Finished
+from toolglass.core.language import speaking
 from toolglass.core.messages import ToolCall
 from toolglass.core.run import Mode, Run
 from toolglass.core.threads import in_thread
-from toolglass.runs import RunStore
+from toolglass.web.hosting.discretion import drop_traceback, store_trouble
 from toolglass.web.hosting.door import Visitor
+from toolglass.web.journal import Journal
 from toolglass.web.markdown import answer_tree
+from toolglass.web.saving import Saving
 from toolglass.web.views import pairs_of
 
-_PING_SECONDS = 15.0
-_QUICK_ANSWER = 4000
+_QUICK_CHARACTERS = 4000  # below this, handing over to a thread costs more than the work
 
 
 class Waiting(NamedTuple):
@@ -27,24 +28,17 @@ class Waiting(NamedTuple):
     decision: asyncio.Future[Decision]
 
 
-def frame(event: Event, side: str, **more: Any) -> bytes:
-    """One server-sent event: the event's own JSON, with its side."""
-    return b"data: %b,%b\n\n" % (encode(event)[:-1], encode({"side": side, **more})[1:])
-
-
 class Question:
-    def __init__(self, visitor: Visitor, store: RunStore, after: str | None, unwatched_seconds: float) -> None:
+    def __init__(self, visitor: Visitor, saving: Saving, after: str | None, unwatched_seconds: float) -> None:
         self.id = ""
         self.visitor, self.after = visitor, after
         self.streams: dict[Mode, Stream] = {}
         self.waiting: dict[str, Waiting] = {}
-        self._store, self._unwatched_seconds = store, unwatched_seconds
-        self._frames: list[tuple[str, int, bytes]] = []
-        self._watchers: set[asyncio.Event] = set()
+        self.is_deleted = False
+        self._saving, self._unwatched_seconds = saving, unwatched_seconds
         self._abandon: asyncio.TimerHandle | None = None
         self._seen_by_host: set[str] = set()
         self._open_sides = 0
-        self._done = False
 
     @property
     def runs(self) -> list[Run]:
@@ -53,6 +47,7 @@ class Question:
     def start(self, streams: dict[Mode, Stream], on_end: Callable[[], None]) -> None:
         self.streams, self._open_sides = streams, len(streams)
         self.id = self.runs[-1].id  # so that a program can address the question by the run id in its events
+        self.journal = Journal(self.id, self.visitor.owner, list(streams), self._watch_clock)
         self.ended = asyncio.gather(
             *(self._follow(side, stream) for side, stream in streams.items()), return_exceptions=True
         )
@@ -65,61 +60,41 @@ class Question:
 
     async def _follow(self, side: Mode, stream: Stream) -> None:
         async for event in stream:
-            self._store.record(event, self.id, owner=self.visitor.owner, after=self.after)
-            more = await self._on_finishing(event) if event.type == "finished" else {}
-            self._frames.append((side, event.seq, frame(event, side, **more)))
-            for watcher in self._watchers:
-                watcher.set()
+            if event.type != "text":  # nearly all events are text, which is neither private nor saved
+                if not self.visitor.is_host:
+                    drop_traceback(event)
+                self._saving.store.record(event, self.id, owner=self.visitor.owner, after=self.after)
+            if event.type == "finished":
+                self.journal.add(event, side, **await self._last_words(event))
+            else:
+                self.journal.add(event, side)
 
-    async def _on_finishing(self, event: Finished) -> dict[str, Any]:
+    async def _last_words(self, event: Finished) -> dict[str, Any]:
         self._open_sides -= 1
-        run = event.run
-        if self._open_sides:
-            return {
-                "tree": answer_tree(run)
-                if len(run.answer) < _QUICK_ANSWER
-                else await in_thread(lambda: answer_tree(run))
-            }
+        run, runs, is_last = event.run, self.runs, not self._open_sides
 
-        def last_words() -> dict[str, Any]:
-            self._store.flush()  # whoever sees the end can rely on the run being saved, or is told why not
-            return {"tree": answer_tree(run), "pairs": pairs_of(self.runs), "unsaved": self._store.failure(self.id)}
+        def drawn() -> dict[str, Any]:
+            return {"tree": answer_tree(run)} | ({"pairs": pairs_of(runs)} if is_last else {})
 
-        return await in_thread(last_words)
+        size = sum(len(step.text) for side in runs for step in side.steps)
+        words = drawn() if size < _QUICK_CHARACTERS else await in_thread(drawn)
+        if is_last:  # whoever sees the end can rely on the run being saved, or is told why not
+            failure = await self._saving.failure(self.id)
+            with speaking(run.lang):
+                words["unsaved"] = failure if self.visitor.is_host else failure and store_trouble()
+        return words
 
     def _end(self, on_end: Callable[[], None]) -> None:
-        self._done = True
+        self.journal.close()
         self._watch_clock()
         on_end()
-        for watcher in self._watchers:
-            watcher.set()
+        self.streams = {}  # they refer back to this question, and a cycle would wait for the collector
 
     def _watch_clock(self) -> None:
         if self._abandon:
             self._abandon.cancel()
-        if not self._watchers and not self._done:
+        if not self.journal.watchers and not self.journal.is_closed:
             self._abandon = asyncio.get_running_loop().call_later(self._unwatched_seconds, self.cancel)
-
-    async def watch(self, seen: Mapping[str, int]) -> AsyncGenerator[bytes]:
-        """Every event past each side's `seen` seq, in batches. A slow reader holds up nobody but itself."""
-        self._watchers.add(arrived := asyncio.Event())
-        self._watch_clock()
-        told = 0
-        try:
-            while told < len(self._frames) or not self._done:
-                arrived.clear()
-                if told < len(self._frames):
-                    fresh, told = self._frames[told:], len(self._frames)
-                    yield b"".join(data for side, seq, data in fresh if seq > seen.get(side, -1))
-                    continue
-                alarm = asyncio.get_running_loop().call_later(_PING_SECONDS, arrived.set)
-                await arrived.wait()
-                alarm.cancel()
-                if told == len(self._frames) and not self._done:
-                    yield b": waiting\n\n"  # keeps proxies from closing a quiet stream
-        finally:
-            self._watchers.remove(arrived)
-            self._watch_clock()
 
     async def review(self, call: ToolCall) -> Decision:
         decision = await self._decision(call, required=False)

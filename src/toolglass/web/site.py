@@ -6,21 +6,21 @@ from typing import Any
 from aiohttp import web
 
 from toolglass.agent.agent import Agent
-from toolglass.core.secrets import Secret
 from toolglass.models.base import ChatModel
-from toolglass.models.endpoint import is_embedded
 from toolglass.models.model import Model
 from toolglass.runs import RunStore
 from toolglass.tools.toolkit import Toolkit
+from toolglass.web.choice import bills_by_key, hosts_choice, students_choice
 from toolglass.web.config import Config
 from toolglass.web.hosting.door import Door, Visitor
 from toolglass.web.hosting.turns import Queue, QueuedModel, spent_message
+from toolglass.web.journal import Recent
 from toolglass.web.question import Question
 from toolglass.web.refusal import Refusal
+from toolglass.web.saving import Saving
 from toolglass.web.shelf import Shelf
 
 _HOSTED_CONCURRENCY, _EMBEDDED_CONCURRENCY = 16, 2
-_SHORTEST_KEY = 16
 
 
 class Site:
@@ -29,8 +29,11 @@ class Site:
         self.shelf = Shelf(config)
         self.skills = Agent(config.model, skills=config.skills, workspace=config.workspace).skills
         self.store = RunStore()
+        self.saving = Saving(self.store)
         self.host = Visitor("")
         self.live: dict[str, Question] = {}
+        self.recent = Recent()
+        self.hand_ins = 0
         self.class_urls: list[str] = []
         self.door: Door | None = None
         self.queue: Queue | None = None
@@ -42,34 +45,21 @@ class Site:
         return Agent(model, tools, skills=self.skills, workspace=self.config.workspace, **options)
 
     def model_for(self, visitor: Visitor, name: str, base_url: str, key: str) -> ChatModel:
-        """The model that a request names. The server's own key goes to the server's own origin and nowhere else."""
-        config, ours = self.config, self.config.model
-        if not (base_url or key) and (name in ("", ours.name) or (name == "local" and ours.engine)):
-            if self.queue and self.queue.is_spent and not visitor.is_host:
-                raise Refusal(429, spent_message(), spent_message())
-            return QueuedModel(ours, self.queue, visitor) if self.queue else ours
-        name = name or ("qwen-plus" if ours.engine else ours.name)
-        if not visitor.is_host:
-            return self._students_own(name, base_url, key)
-        if not base_url and not ours.engine and name == ours.name:
-            base_url = ours.endpoint.base_url
-        model = Model(name, base_url=base_url or config.base_url, api_key=key or None, protocol=config.protocol)
-        if not (key or model.engine or ours.engine) and model.endpoint.origin == ours.endpoint.origin:
-            return Model(name, base_url=model.endpoint.base_url, api_key=ours.endpoint.key, protocol=config.protocol)
-        return model
-
-    def _students_own(self, name: str, base_url: str, key: str) -> Model:
-        if base_url or is_embedded(name) or not key:
-            raise Refusal(
-                403,
-                "Only the teacher can choose the server, and another model needs your own key.",
-                "只有老师可以选择服务器；使用其他模型需要你自己的密钥。",
-            )
-        if len(key) < _SHORTEST_KEY:  # a key is masked in everyone's runs, so a common word must not pass for one
-            raise Refusal(400, "That is too short to be an API key.", "密钥太短，请重新复制。")
         ours = self.config.model
-        address = Model("qwen-plus", api_key="") if ours.engine else ours
-        return Model(name, base_url=address.endpoint.base_url, api_key=Secret(key), protocol=self.config.protocol)
+        if not (base_url or key) and (name in ("", ours.name) or (name == "local" and ours.engine)):
+            return self._in_turn(ours, visitor)
+        name = name or ("qwen-plus" if ours.engine else ours.name)
+        if visitor.is_host:
+            return hosts_choice(self.config, name, base_url, key)
+        model = students_choice(self.config, name, base_url, key)
+        return model if bills_by_key(model.endpoint) else self._in_turn(model, visitor)
+
+    def _in_turn(self, model: Model, visitor: Visitor) -> ChatModel:
+        if self.queue is None:
+            return model
+        if self.queue.is_spent and not visitor.is_host:
+            raise Refusal(429, spent_message(), spent_message())
+        return QueuedModel(model, self.queue, visitor)
 
     async def close(self) -> None:
         for question in (going := list(self.live.values())):

@@ -1,7 +1,6 @@
 """Asking a question, watching it, deciding on its calls and stopping it."""
 
 import asyncio
-from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from typing import Annotated, Any, Literal
 
@@ -17,14 +16,17 @@ from toolglass.runs import Entry
 from toolglass.web.api.history import saved_entry
 from toolglass.web.guards import is_private, json_response, read_json
 from toolglass.web.hosting.door import Visitor
+from toolglass.web.journal import Journal, frame
 from toolglass.web.markdown import answer_tree
-from toolglass.web.question import Question, frame
+from toolglass.web.question import Question
 from toolglass.web.refusal import Refusal, no_such_run
 from toolglass.web.site import SITE, VISITOR, Site
 from toolglass.web.views import pairs_of
 
 routes = web.RouteTableDef()
 _STALLED_SECONDS = 30.0
+_PIECE_BYTES = 1 << 16
+_MOST_WATCHERS = 16
 _BATCHING_SECONDS_PER_QUESTION, _LONGEST_BATCHING = 0.001, 0.3
 _SIDES: dict[str, tuple[Mode, ...]] = {"compare": ("plain", "react"), "react": ("react",), "plain": ("plain",)}
 Short = Annotated[str, msgspec.Meta(max_length=2000)]
@@ -78,7 +80,7 @@ async def ask(request: web.Request) -> web.StreamResponse:
         _check_room(site, visitor, asked.question)
         name, base_url, key = ((text or "").strip() for text in (asked.model, asked.base_url, asked.api_key))
         model = site.model_for(visitor, name, base_url, key)
-        question = Question(visitor, site.store, asked.after, site.config.unwatched_seconds)
+        question = Question(visitor, site.saving, asked.after, site.config.unwatched_seconds)
         tools = site.shelf.arranged(asked.off, asked.descriptions)
         agent = site.agent(model, tools, approve=question.approve, review=question.review if asked.step else None)
         streams = {
@@ -90,12 +92,14 @@ async def ask(request: web.Request) -> web.StreamResponse:
     def forget() -> None:
         del site.live[question.id]
         visitor.live -= 1
+        if not question.is_deleted:
+            site.recent.add(question.journal)
 
     question.start(streams, forget)
     site.live[question.id] = question
     visitor.live += 1
     visitor.asked += 1
-    return await _send(request, question, question.watch({}))
+    return await _send(request, question.journal, {})
 
 
 def _headers(id: str, sides: list[Mode]) -> dict[str, str]:
@@ -107,16 +111,17 @@ def _headers(id: str, sides: list[Mode]) -> dict[str, str]:
     }
 
 
-async def _send(request: web.Request, question: Question, frames: AsyncGenerator[bytes]) -> web.StreamResponse:
+async def _send(request: web.Request, journal: Journal, seen: dict[str, int]) -> web.StreamResponse:
     live = request.app[SITE].live
-    response = web.StreamResponse(headers=_headers(question.id, list(question.streams)))
+    response = web.StreamResponse(headers=_headers(journal.id, journal.sides))
     try:
         await response.prepare(request)
-        async with aclosing(frames):
-            async for batch in frames:
-                async with asyncio.timeout(_STALLED_SECONDS):
-                    await response.write(batch)
-                if question.id in live:  # the fuller the hall, the more events share a write
+        async with aclosing(journal.watch(seen)) as batches:
+            async for batch in batches:
+                for at in range(0, len(batch), _PIECE_BYTES):  # so that a slow link is not taken for a stalled one
+                    async with asyncio.timeout(_STALLED_SECONDS):
+                        await response.write(batch[at : at + _PIECE_BYTES])
+                if not journal.is_closed:  # the fuller the hall, the more events share a write
                     await asyncio.sleep(min(len(live) * _BATCHING_SECONDS_PER_QUESTION, _LONGEST_BATCHING))
     except (ConnectionError, TimeoutError):
         if request.transport:
@@ -131,15 +136,17 @@ def own_question(request: web.Request) -> Question | None:
 
 @routes.get("/api/runs/{id}/events")
 async def rejoin(request: web.Request) -> web.StreamResponse:
-    """`?plain=SEQ&react=SEQ` name the last events seen. Of a finished question, only `finished` is sent."""
-    if question := own_question(request):
+    """`?plain=SEQ&react=SEQ` name the last events seen. Of a question long ended, only `finished` is sent."""
+    question = own_question(request)
+    journal = question.journal if question else request.app[SITE].recent.get(request.match_info["id"])
+    if journal and journal.owner == request[VISITOR].owner:
+        if len(journal.watchers) >= _MOST_WATCHERS:
+            raise Refusal(429, "Too many tabs are watching this run.", "查看此运行的标签页太多。", retry_after=5)
         try:
-            seen: dict[str, int] = {
-                side: int(request.query[side]) for side in question.streams if side in request.query
-            }
+            seen: dict[str, int] = {side: int(request.query[side]) for side in journal.sides if side in request.query}
         except ValueError:
             raise Refusal(400, "A seq must be a whole number.", "seq 必须是整数。") from None
-        return await _send(request, question, question.watch(seen))
+        return await _send(request, journal, seen)
     entry = await saved_entry(request, request.match_info["id"])
 
     def endings() -> bytes:

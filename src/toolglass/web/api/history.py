@@ -28,7 +28,7 @@ def _as_case(entry: Entry) -> str:
 _EXPORTS = {"json": export_json, "md": export_markdown, "html": export_html, "yaml": _as_case}
 
 
-class HandIn(msgspec.Struct):
+class Named(msgspec.Struct):
     name: Annotated[str, msgspec.Meta(max_length=60)]
 
 
@@ -108,16 +108,19 @@ async def delete(request: web.Request) -> web.Response:
     if not await in_thread(lambda: site.store.delete(id, owner=request[VISITOR].owner)):
         raise no_such_run()
     if live := site.live.get(id):
+        live.is_deleted = True
         live.cancel()
+    site.recent.drop(id)
     return json_response({})
 
 
 @routes.post("/api/runs/{id}/hand-in")
 async def hand_in(request: web.Request) -> web.Response:
     store, visitor = request.app[SITE].store, request[VISITOR]
-    if not (name := (await read_json(request, HandIn)).name.strip()):
+    if not (name := (await read_json(request, Named)).name.strip()):
         raise Refusal(400, "Type your name first.", "请先填写姓名。")
     if not await in_thread(lambda: store.hand_in(request.match_info["id"], name, owner=visitor.owner)):
         raise no_such_run()
     visitor.name = visitor.name or name
+    request.app[SITE].hand_ins += 1
     return json_response({})

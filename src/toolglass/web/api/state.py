@@ -8,6 +8,7 @@ from aiohttp import web
 
 from toolglass.core.secrets import redact
 from toolglass.models.model import Model
+from toolglass.web.api.history import Named
 from toolglass.web.guards import admit, is_private, json_response, read_json
 from toolglass.web.hosting.invitation import joining_link, qr_data_url
 from toolglass.web.refusal import Refusal
@@ -32,6 +33,12 @@ async def join(request: web.Request) -> web.Response:
     joining = await read_json(request, Joining)
     if (door := request.app[SITE].door) and (visitor := admit(request, door, joining.code.strip())):
         visitor.name = joining.name.strip() or visitor.name
+    return json_response({})
+
+
+@routes.post("/api/name")
+async def rename(request: web.Request) -> web.Response:
+    request[VISITOR].name = (await read_json(request, Named)).name.strip()
     return json_response({})
 
 
@@ -87,6 +94,8 @@ async def classroom(request: web.Request) -> web.Response:
         "queue": {"running": queue.running, "waiting": queue.waiting, "limit": queue.limit},
         "tokens": {"spent": queue.spent, "budget": queue.budget},
         "approvals": _approvals(site),
+        "hand_ins": site.hand_ins,
+        "unsaved": site.saving.trouble,
     }
     if "invitation" in request.query and site.class_urls:
         link = joining_link(site.class_urls[0], site.door.token)

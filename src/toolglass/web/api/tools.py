@@ -36,4 +36,6 @@ async def call(request: web.Request) -> web.Response:
         raise Refusal(403, "Only the teacher can run this tool by hand.", "只有老师可以手动运行此工具。")
     visitor.count(visitor.questions)
     action, observation = await call_by_hand(tool, wanted.arguments)
+    if not visitor.is_host:
+        observation.traceback = None
     return json_response({"action": action, "observation": observation})

@@ -5,6 +5,7 @@ import hmac
 import re
 import secrets
 import time
+import unicodedata
 from dataclasses import dataclass, field
 from typing import TypeVar
 
@@ -61,6 +62,11 @@ def _same(given: str, wanted: str) -> bool:
     return hmac.compare_digest(given.encode(errors="replace"), wanted.encode())
 
 
+def _as_code(typed: str) -> str:
+    """A Chinese keyboard may type full-width letters."""
+    return re.sub(r"[\s-]", "", unicodedata.normalize("NFKC", typed)).upper()
+
+
 def _proof(secret: Secret, identity: str) -> str:
     return hmac.digest(secret.value.encode(), identity.encode(), "sha256").hex()[:32]
 
@@ -83,6 +89,13 @@ class Door:
             raise ConfigError(
                 say("The teacher's secret must differ from the class's token.", "教师密钥不能与课堂令牌相同。")
             )
+        if len(self.teacher_secret.value) < _UNGUESSABLE:
+            raise ConfigError(
+                say(
+                    f"The teacher's secret needs at least {_UNGUESSABLE} characters.",
+                    f"教师密钥至少需要 {_UNGUESSABLE} 个字符。",
+                )
+            )
         self.code = "".join(secrets.choice(_CODE_LETTERS) for _ in range(6))
         self.students: dict[str, Visitor] = {}
         self._guesses: dict[str, Rate] = {}
@@ -101,7 +114,7 @@ class Door:
                     f"错误次数太多。请等待 {wait} 秒，或改用链接。",
                 )
                 raise Refusal(429, en, zh, retry_after=wait)
-            if shown is None and not _same(re.sub(r"[\s-]", "", given).upper(), self.code):
+            if shown is None and not _same(_as_code(given), self.code):
                 guesses.note()
                 self._all_guesses.note()
                 raise Refusal(401, "That code is wrong. Ask your teacher.", "加入码不正确，请询问老师。")

@@ -30,9 +30,14 @@ def qr_data_url(link: str) -> str:
     return segno.make(link, micro=False).png_data_uri(scale=8, border=3)
 
 
-def qr_text(link: str) -> str:
+def qr_text(link: str, encoding: str) -> str:
+    """For a dark terminal, in characters that `encoding` has. GBK lacks the half blocks, and its full one is wide."""
     import segno
 
-    drawn = io.StringIO()
-    segno.make(link, micro=False).terminal(drawn, compact=True, border=2)
-    return drawn.getvalue()
+    code, compact = segno.make(link, micro=False), io.StringIO()
+    code.terminal(compact, compact=True, border=2)
+    drawings = [compact.getvalue()] + [
+        "".join("".join(cells[dark] for dark in row) + "\n" for row in code.matrix_iter(border=2))
+        for cells in (("█", "\u3000"), ("##", "  "))
+    ]
+    return next(text for text in drawings if text.encode(encoding, "replace").decode(encoding) == text)

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections import deque
+from collections import OrderedDict, deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -16,6 +16,9 @@ from toolglass.tools.tool import AnyTool
 from toolglass.web.hosting.door import Visitor
 
 _TELL_SECONDS = 1.0
+# Past this many, requests start a few to each pass of the event loop. The busier the processor, the slower they start,
+# so the server still answers newcomers, Stop buttons and the teacher while its streams take all the rest.
+_UNPACED, _A_PASS, _PASS_SECONDS = 32, 3, 0.004
 _THROTTLED_SECONDS = 2.0
 _LONGEST_PAUSE_SECONDS = 120.0
 _PATIENCE_SECONDS = 900.0
@@ -35,28 +38,28 @@ class Queue:
         self.concurrency, self.budget = concurrency, budget
         self.limit = concurrency
         """Halved when the provider throttles, and raised again with each reply."""
-        self.running = self.spent = 0
-        self._lines: dict[str, deque[_Ticket]] = {}
+        self.running = self.waiting = self.spent = 0
+        self._lines: OrderedDict[str, deque[_Ticket]] = OrderedDict()
         self._paused_until = 0.0
         self._timer: asyncio.TimerHandle | None = None
-
-    @property
-    def waiting(self) -> int:
-        return sum(map(len, self._lines.values()))
+        self._started_this_pass = 0
 
     @property
     def is_spent(self) -> bool:
         return self.budget is not None and self.spent >= self.budget
 
-    async def enter(self, owner: str, tell: Callable[[int], None], *, first: bool = False) -> None:
+    async def enter(self, owner: str, tell: Callable[[int], None], *, first: bool = False) -> bool:
+        """Wait for a turn, and say whether there was any waiting."""
         ticket = _Ticket(asyncio.get_running_loop().create_future(), tell)
         self._lines.setdefault(owner, deque()).append(ticket)
+        self.waiting += 1
         if first:
-            self._lines = {owner: self._lines[owner], **self._lines}
+            self._lines.move_to_end(owner, last=False)
         self._admit()
-        if not ticket.granted.done():
-            ticket.place = 1 if first else self.waiting
-            tell(ticket.place)
+        if ticket.granted.done():
+            return False
+        ticket.place = 1 if first else self.waiting
+        tell(ticket.place)
         try:
             await asyncio.shield(ticket.granted)
         except asyncio.CancelledError:
@@ -64,9 +67,11 @@ class Queue:
                 self.leave()
             else:
                 self._lines[owner].remove(ticket)
+                self.waiting -= 1
                 if not self._lines[owner]:
                     del self._lines[owner]
             raise
+        return True
 
     def leave(self) -> None:
         self.running -= 1
@@ -82,13 +87,25 @@ class Queue:
 
     def _admit(self) -> None:
         while self._lines and self.running < self.limit and time.monotonic() >= self._paused_until:
-            line = self._lines.pop(owner := next(iter(self._lines)))
+            if self.running >= _UNPACED and not self._take_start():
+                break
+            owner, line = self._lines.popitem(last=False)
             line.popleft().granted.set_result(None)
-            self.running += 1
+            self.running, self.waiting = self.running + 1, self.waiting - 1
             if line:
                 self._lines[owner] = line  # to the back: everyone else gets a turn first
         if self._lines and self._timer is None:
             self._timer = asyncio.get_running_loop().call_later(_TELL_SECONDS, self._tick)
+
+    def _take_start(self) -> bool:
+        if not self._started_this_pass:
+            asyncio.get_running_loop().call_later(_PASS_SECONDS, self._next_pass)
+        self._started_this_pass += 1
+        return self._started_this_pass <= _A_PASS
+
+    def _next_pass(self) -> None:
+        self._started_this_pass = 0
+        self._admit()
 
     def _tick(self) -> None:
         """Places are told once a second, since telling everyone at every turn would be quadratic."""
@@ -124,7 +141,9 @@ class QueuedModel(ChatModel):
     async def reply(self, request: Request, listener: Listener) -> AssistantMessage:
         began, failures, again, lang = time.monotonic(), 0, False, current_lang()
         while True:
-            await self._queue.enter(self._visitor.owner, lambda place: _tell(listener, place, lang), first=again)
+            first = again or self._visitor.is_host  # the class is watching the teacher's screen
+            if await self._queue.enter(self._visitor.owner, lambda place: _tell(listener, place, lang), first=first):
+                listener.loading("", 0, 0)
             try:
                 return await self._ask(request, listener)
             except ModelError as error:
@@ -144,7 +163,6 @@ class QueuedModel(ChatModel):
         queue, visitor = self._queue, self._visitor
         if queue.is_spent and not visitor.is_host:
             raise ModelError(spent_message(), "billing")
-        listener.loading("", 0, 0)
         try:
             reply = await self._model.reply(request, listener)
         except asyncio.CancelledError:  # the provider still charges for what it has read

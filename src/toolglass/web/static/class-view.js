@@ -2,7 +2,7 @@
 
 import { get, post } from "./api.js";
 import { approvalControl } from "./approval.js";
-import { button, fill, h, problem, table } from "./dom.js";
+import { fill, h, problem, table } from "./dom.js";
 import { runList } from "./history-view.js";
 import { say } from "./language.js";
 
@@ -46,6 +46,7 @@ export function classView() {
   /** @type {Map<string, HTMLElement>} */
   const controls = new Map();
   let drawn = "";
+  let handIns = 0;
 
   /** Controls are kept between refreshes, since the teacher may be editing one. @param {Classroom} room */
   function showApprovals(room) {
@@ -64,10 +65,11 @@ export function classView() {
 
   async function refresh() {
     try {
-      /** @type {Classroom} */
+      /** @type {Classroom & {hand_ins: number, unsaved: string}} */
       const room = await get(invitation.firstChild ? "class" : "class?invitation");
       if (room.invitation) fill(invitation, invitationView(room.invitation));
-      fill(errors);
+      fill(errors, room.unsaved && problem(room.unsaved));
+      if (handIns !== (handIns = room.hand_ins)) void handedIn.load();
       fill(totals, figures(room));
       showApprovals(room);
       const columns = [
@@ -102,11 +104,7 @@ export function classView() {
       panel(say("Join", "加入课堂"), invitation),
       panel(say("Approvals", "待批准"), none, approvals),
       panel(say("Students", "学生"), students),
-      panel(
-        say("Handed in", "已提交"),
-        handedIn.element,
-        button(say("Refresh", "刷新"), () => handedIn.load(), "small"),
-      ),
+      panel(say("Handed in", "已提交"), handedIn.element),
     ),
   ];
 }

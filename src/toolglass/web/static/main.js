@@ -26,10 +26,10 @@ async function useLink() {
   );
 }
 
-/** @param {ServerState} state */
+/** @param {ServerState & {name?: string}} state */
 async function show(state) {
   if (state.role === "student") modelChoice.set({ ...modelChoice.get(), base_url: "" });
-  const bar = topBar(state.role);
+  const bar = topBar(state.role, state.name);
   const ask = askView(state);
   const [errors, other] = [h("div"), h("div")];
   /** @type {Shelf} */
@@ -65,7 +65,8 @@ async function show(state) {
   async function poll() {
     await get("state")
       .then(update)
-      .catch(() => {}); // whatever the user does next says that the server is away
+      // A restarted class has a new code. Of any other failure, whatever the user does next will tell.
+      .catch((error) => error.status === 401 && location.reload());
     setTimeout(poll, POLL_MS[state.role]);
   }
 

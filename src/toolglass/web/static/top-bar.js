@@ -1,8 +1,9 @@
 // The name, the views, and the language and theme switches.
 
+import { post } from "./api.js";
 import { button, fill, h } from "./dom.js";
 import { lang, say } from "./language.js";
-import { chosenLang, theme } from "./stored.js";
+import { chosenLang, studentName, theme } from "./stored.js";
 
 export function applyTheme() {
   document.documentElement.dataset.theme = theme.get();
@@ -19,8 +20,23 @@ function switchLang() {
   location.reload(); // the address names the run on screen, so it is rejoined
 }
 
+/** Whoever came by the link has not been asked for a name. @param {string} known */
+function nameBox(known) {
+  const label = say("Name, for the teacher", "姓名（老师可见）");
+  const placeholder = say("Name", "姓名");
+  const value = known || studentName.get();
+  const box = h("input", { class: "name", value, maxlength: 60, placeholder, title: label, "aria-label": label });
+  const tell = () => post("name", { name: box.value }).catch(() => {});
+  box.addEventListener("change", () => {
+    studentName.set(box.value);
+    void tell();
+  });
+  if (value !== known) void tell();
+  return box;
+}
+
 /** @param {ServerState["role"]} [role] Absent before joining. */
-export function topBar(role) {
+export function topBar(role, name = "") {
   const names = {
     ask: say("Ask", "演示"),
     tools: say("Tools", "工具"),
@@ -41,6 +57,7 @@ export function topBar(role) {
     /** @type {HTMLElement} */ (document.getElementById("top")),
     brand,
     role && h("nav", {}, [...links.values()]),
+    role === "student" && nameBox(name),
     switches,
   );
   return {

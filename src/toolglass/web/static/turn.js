@@ -58,10 +58,12 @@ export class Turn {
 
   /** @param {EntryView} view */
   showSaved({ entry, trees, pairs }) {
-    const origin = entry.handed_in_as
-      ? say(`Handed in by ${entry.handed_in_as}`, `提交人：${entry.handed_in_as}`)
-      : entry.imported && say("Imported", "导入的记录");
-    fill(this.banner, h("p", { class: "row" }, tag(say("Saved run", "已保存的记录")), origin && tag(origin)));
+    const tags = [
+      tag(say("Saved run", "已保存的记录")),
+      entry.handed_in_as && tag(say(`Handed in by ${entry.handed_in_as}`, `提交人：${entry.handed_in_as}`)),
+      entry.imported && tag(say("Imported", "导入的记录")),
+    ];
+    fill(this.banner, h("p", { class: "row" }, tags));
     for (const run of entry.runs) this.apply({ type: "finished", side: run.mode, run, tree: trees[run.mode], pairs });
   }
 
