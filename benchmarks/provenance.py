@@ -15,7 +15,7 @@ SIZE = 5_000_000
 
 
 def accuracy():
-    for part in ("tuning", "held_out"):
+    for part in ("tuning", "held_out", "independent"):
         n, mistakes = score(part)
         print(
             f"{part}: {n['answers']} answers, {n['figures']} figures; "

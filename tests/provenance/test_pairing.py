@@ -1,5 +1,5 @@
 import pytest
-from support.labelled_answers import made_run
+from support.labelled_answers import cases, made_run, run_of
 
 from toolglass.agent.provenance import pair_figures
 
@@ -30,6 +30,12 @@ def test_pairs(bare, tool, expected):
     react = made_run("100, 6789?", tool, ("look", {"cities": ["Oslo", "Rome"]}, tool))
     pairs = pair_figures(made_run("100, 6789?", bare, mode="plain"), react)
     assert [(pair.bare, pair.tool, pair.agree) for pair in pairs] == expected
+
+
+@pytest.mark.parametrize("case", [case for case in cases("independent") if "bare" in case])
+def test_labelled_pairs(case):
+    pairs = pair_figures(made_run(case["q"], case["bare"], mode="plain"), run_of(case))
+    assert [[pair.bare, pair.tool] for pair in pairs] == case["pairs"]
 
 
 def test_an_untraced_figure_is_not_the_tools():

@@ -21,10 +21,26 @@ def sources(run):
     return [(figure.text, figure.source, *figure.assumed) for figure in trace(run)]
 
 
-@pytest.mark.parametrize("part", ["tuning", "held_out"])
+@pytest.mark.parametrize("part", ["tuning", "held_out", "independent"])
 def test_labelled_answers(part):
     counts, mistakes = score(part)
     assert counts["right"] == counts["linked"] >= 0.98 * counts["supported"], mistakes
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "expression", "result", "expected"),
+    [
+        ("899元打八五折", "764.15", "899 * 0.85", "764.15", [("764.15", "1")]),
+        ("714 of 840?", "85%", "714 / 840 * 100", "85", [("85%", "1")]),
+        ("What share is 17?", "34%", "17 * 2 / 100 * 100", "34", [("34%", "1", "2", "100")]),
+        ("At 7.2?", "720元", "7.2 * 100", "720", [("720", "1", "100")]),
+        ("?", "$3.48T, $2m, a 2T disk", "", "3.48e12 2000000", [("3.48T", "1"), ("2m", "1"), ("2", None)]),
+        ("?", "共三千五，十万火急，一五一十", "", "3500", [("三千五", "1")]),
+        ("?", "Order SO-20260314-0087", "", "87", []),
+    ],
+)
+def test_idioms_of_answers(question, answer, expression, result, expected):
+    assert sources(made_run(question, answer, ("calculate", {"expression": expression}, result))) == expected
 
 
 @pytest.mark.parametrize("padding", ["", PADDING], ids=["small", "large"])

@@ -29,6 +29,10 @@ def cases(part):
     return yaml.safe_load((PROJECT / f"tests/provenance/answers/{part}.yaml").read_text(encoding="utf-8"))
 
 
+def run_of(case):
+    return made_run(case["q"], _MARK.sub(r"\1", case["a"]), *case.get("calls", ()))
+
+
 def _labels(marked):
     removed = 0
     for mark in _MARK.finditer(marked):
@@ -42,7 +46,7 @@ def score(part):
     """Counts, and a line for each mistake. A link is right if it overlaps a label and names the same source."""
     counts, mistakes = Counter(), []
     for case in cases(part):
-        run = made_run(case["q"], _MARK.sub(r"\1", case["a"]), *case.get("calls", ()))
+        run = run_of(case)
         left = trace(run)
         counts.update(answers=1, found=len(left), linked=sum(figure.source is not None for figure in left))
         for start, end, source, assumed in _labels(case["a"]):

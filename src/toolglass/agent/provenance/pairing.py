@@ -22,7 +22,7 @@ _TOPICS = re.compile(
     re.IGNORECASE,
 )
 _CLAUSE_END = re.compile(r"[。;；!?！？\n，]|[.,] ")
-_RESULT = re.compile(r"(?:[=≈]|\bis|equals|等于|[是为得])[ *$:：]*$")
+_RESULT = re.compile(r"(?:[=≈]|\\approx|\\boxed|\bis|equals|等于|[是为得])(?:[ *$:：{]|\\(?:math|text)bf)*$")
 
 
 class Pair(Record):

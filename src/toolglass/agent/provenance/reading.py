@@ -41,7 +41,7 @@ _IN_WORDS = re.compile(
 )
 _PERCENT = re.compile(r" ?(?:\\?%|per ?cent(?![a-z]))|(?P<per_mille>‰)|(?P<tenths> ?[折成](?![本交功员立绩]))")
 _SIGN = re.compile(r"(?:(?<![\dA-Za-z)%°℃-])[-–]|零下 ?|负|(?<!\d )\b(?i:minus|negative) )[$¥￥€£]?\Z")
-_NAME_BEFORE = re.compile(r"(?:[A-Za-z]|[A-Za-z0-9]_|[A-Z][A-Za-z]*-)$")
+_NAME_BEFORE = re.compile(r"(?:[A-Za-z]|[A-Za-z0-9]_|[A-Z][A-Za-z]*-(?:\d+-)*)$")
 _NO_NAME_BEFORE = re.compile(r"(?:USD|RMB|CNY|EUR|GBP|JPY|HKD|[\d ]x|\\(?:[nrt]|[a-z]{2,})|\d ?[a-z]{1,2}-|°[CF]-)$")
 _HEXADECIMAL = re.compile(r"[a-f]{1,8}\d")
 _HEDGE_BEFORE = re.compile(
@@ -59,6 +59,8 @@ _FALLING = re.compile(
 _CLAUSE_END = re.compile(r"[,，。;；\n]|\. ")
 _RANGE = re.compile(r"(?:°[CF]?|℃|度|元)? ?(?:[-–—~至到]|to) ?[$¥€£]?")
 _VAGUE = re.compile(rf"{_HAN_POWER}?{_HAN_DIGIT}{{2}}{_HAN_POWER}*")  # 两三天 is not 23 days
+_SPELLED_OUT = re.compile(rf"{_HAN_DIGIT}[百千万亿]{_HAN}")  # too long to be part of a word, unlike 十万火急
+_MONEY_SCALE = re.compile(r"[Tmb](?![A-Za-z])")  # without a currency sign, 2T is a disk and 3m a length
 _NEARBY = 24
 
 
@@ -113,7 +115,7 @@ def add_context(mention: Mention, text: str) -> None:
 
 
 def _is_in_name(text: str, start: int) -> bool:
-    """As in A1, PM2.5 or GPT-4."""
+    """As in A1, PM2.5, GPT-4 or SO-2026-0087."""
     if not (start and (text[start - 1] in "-_" or (text[start - 1].isascii() and text[start - 1].isalpha()))):
         return False
     near = max(start - _NEARBY, 0)
@@ -126,7 +128,9 @@ def _in_digits(found: re.Match[str], *, generous: bool) -> Iterator[Mention]:
     # 100,200 may be two cells of a row or two items of a list.
     is_list = "," in digits and (before.endswith("[") or (before.endswith("(") and before[0].isalpha()))
     is_row = before[-1:] in ("", "\n", ",") and (after in ("", "\r", "\n", ",") or before.endswith(","))
-    if generous or not is_list:
+    if before.endswith(tuple("$¥￥€£")) and (scale := _MONEY_SCALE.match(text, end)):
+        yield _number(text, start, scale.end(), EXACT.scaleb(_value(found), SCALES[scale[0].lower()]))
+    elif generous or not is_list:
         yield _number(text, start, end, _value(found))
     if is_list or (generous and (" " in digits or (is_row and "," in digits))):
         for cell in re.finditer(r"[\d.]+", digits):
@@ -135,11 +139,12 @@ def _in_digits(found: re.Match[str], *, generous: bool) -> Iterator[Mention]:
 
 def _in_chinese(found: re.Match[str], *, generous: bool) -> Iterator[Mention]:
     text, written = found.string, found[0]
-    if text.endswith(("星期", "周", "礼拜", "第"), 0, found.start()) or _VAGUE.fullmatch(written):
+    is_vague = _VAGUE.fullmatch(written) and not text.startswith("折", found.end())  # 八五折 is 85%
+    if is_vague or text.endswith(("星期", "周", "礼拜", "第"), 0, found.start()):
         return
     mention = _number(text, *found.span(), chinese_number(written))
     # Most numerals in prose are parts of words: 一般, 十分, 三亚.
-    is_measure = mention.unit not in ("", "count")
+    is_measure = mention.unit not in ("", "count") or _SPELLED_OUT.search(written) is not None
     if (mention.unit or written != "一") if generous else (is_measure and mention.end - mention.start > 1):
         yield mention
 

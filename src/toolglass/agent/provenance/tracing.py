@@ -1,5 +1,6 @@
 """Choosing each figure's source, and finding what that source took on trust."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
@@ -14,6 +15,7 @@ from toolglass.core.run import Figure, Run
 _MAX_ASSUMED = 20
 _ENOUGH_FROM_LARGE_SOURCES = 4
 _SUBJECT_REACH = 200
+_HUNDRED = re.compile(r"(?<![\d.])100(?![\d.])")
 
 
 def subject_at(text: str, position: int, names: Iterable[str]) -> tuple[int, str]:
@@ -21,6 +23,12 @@ def subject_at(text: str, position: int, names: Iterable[str]) -> tuple[int, str
     before = text[max(position - _SUBJECT_REACH, 0) : position].lower()
     found = [(len(before) - at - len(name), name) for name in names if (at := before.rfind(name.lower())) >= 0]
     return min(found, default=(_SUBJECT_REACH, ""))
+
+
+def _times_hundred(call: Source) -> bool:
+    """Whether the call's only 100 is a last factor, which turns a share into a percentage."""
+    texts = [text.replace(" ", "") for _, text in call.values if "100" in text]
+    return len(texts) == 1 and texts[0].endswith(("*100", "×100")) and len(_HUNDRED.findall(texts[0])) == 1
 
 
 class _Tracer:
@@ -112,7 +120,10 @@ class _Tracer:
             return Figure(text, None, figure.start, figure.end)
         hit = min(support, key=lambda found: self._rank(figure, *found))[0] if len(support) > 1 else support[0][0]
         source = hit.passage.source
-        return Figure(text, source.id, figure.start, figure.end, hit.evidence, list(self._assumed_by(source)))
+        assumed = list(self._assumed_by(source))
+        if figure.unit == "percent" and "100" in assumed and _times_hundred(source):
+            assumed.remove("100")
+        return Figure(text, source.id, figure.start, figure.end, hit.evidence, assumed)
 
 
 def trace(run: Run) -> list[Figure]:
