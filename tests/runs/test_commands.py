@@ -40,6 +40,21 @@ def test_import_is_all_or_nothing(id, store, tmp_path):
     assert "83810205" in command("show", tmp_path / "good.json").stdout
 
 
+@pytest.mark.parametrize("encoding", ["gbk", "utf-16", "utf-8-sig"])
+def test_import_as_powershell_saves(store, agent, tmp_path, encoding):
+    saved = store.save(agent.run("12345 × 6789 等于多少？"))
+    (tmp_path / "run.json").write_text(command("export", saved).stdout, encoding=encoding, newline="\r\n")
+    assert store.get(command("import", tmp_path / "run.json").stdout.strip()).runs == store.get(saved).runs
+
+
+def test_export_makes_the_folder_and_errors_name_the_file(id, tmp_path):
+    command("export", id, "-o", tmp_path / "week 1" / "a.md")
+    with pytest.raises(ConfigError, match=r"a\.md: .*JSON"):
+        command("show", tmp_path / "week 1" / "a.md")
+    with pytest.raises(ConfigError, match=r"no file .*absent\.json"):
+        command("replay", tmp_path / "absent.json")
+
+
 def test_replay_is_labelled_and_keeps_the_pace(store, agent, server, monkeypatch):
     run, waits = agent.run("12345 × 6789?"), []
     run.steps[-1].started, run.steps[-1].duration = 7.0, 1.0

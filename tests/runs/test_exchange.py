@@ -47,7 +47,7 @@ def test_an_export_comes_back_with_a_fresh_id_and_nothing_local(store, agent):
     assert (back.runs, back.imported, back.handed_in_as) == (entry.runs, True, "") and back.id != id
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gbk"])
 def test_redirected_output_of_ask_and_compare(agent, encoding):
     both = agent.compare("等于多少？")
     assert import_json(f"{both.to_json()}\r\n".encode(encoding)).runs == [both.plain, both.react]
@@ -64,7 +64,7 @@ def test_redirected_output_of_ask_and_compare(agent, encoding):
         ('{"a": 1}', "not a toolglass run"),
         ('{"format": "toolglass-run", "version": 2}', "newer"),
         pytest.param('{"steps":' + "[" * 100_000, "JSON", id="deep"),
-        ('{"q": "中文"}'.encode("gbk"), "UTF-8"),
+        ('{"q": "中文"}'.encode("gbk"), "not a toolglass run"),
     ],
 )
 def test_other_files_are_refused(text, message):

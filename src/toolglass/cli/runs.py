@@ -60,11 +60,16 @@ def _id(store: RunStore, name: str) -> str:
 def _read(file: BinaryIO) -> Entry:
     from toolglass.runs import MAX_IMPORT_BYTES, import_json
 
-    return import_json(file.read(MAX_IMPORT_BYTES + 1))
+    try:
+        return import_json(file.read(MAX_IMPORT_BYTES + 1))
+    except ConfigError as error:
+        raise ConfigError(f"{file.name}: {error}") from None
 
 
 def _entry(name: str) -> Entry:
     if Path(name).suffix:
+        if not Path(name).exists():
+            raise ConfigError(say(f"There is no file {name}.", f"找不到文件 {name}。"))
         with Path(name).open("rb") as file:
             return _read(file)
     store = _store()
@@ -167,6 +172,7 @@ def export(run: str, output: Path | None, format: str | None, choices: Choices) 
     entry = _entry(run)
     format = "markdown" if format == "md" else format or _FORMATS.get(output.suffix.lower() if output else "", "json")
     if output:
+        output.parent.mkdir(parents=True, exist_ok=True)
         output.write_bytes(_document(entry, format).encode())
         console.out(say(f"Wrote {output}", f"已写入 {output}"), err=True)
     elif format == "json" or choices.json:
@@ -182,12 +188,7 @@ def export(run: str, output: Path | None, format: str | None, choices: Choices) 
 @shared_options
 def import_runs(files: tuple[BinaryIO, ...], choices: Choices) -> None:
     """Save runs from files. These are exports, or the output of ask --json or compare --json."""
-    entries = []
-    for file in files:  # all or none, so that trying again makes no doubles
-        try:
-            entries.append(_read(file))
-        except ConfigError as error:
-            raise ConfigError(f"{file.name}: {error}") from None
+    entries = [_read(file) for file in files]  # all or none, so that trying again makes no doubles
     store = _store()
     ids = [store.save(entry) for entry in entries]
     if choices.json:

@@ -1,6 +1,5 @@
 """The JSON file that takes a saved run to another machine."""
 
-import json
 import os
 from typing import Any
 
@@ -10,6 +9,7 @@ from toolglass.core.errors import ConfigError
 from toolglass.core.jsonio import Record, from_json
 from toolglass.core.language import say
 from toolglass.core.run import Comparison, Run
+from toolglass.core.text import NotTextError, decode
 from toolglass.runs.entry import Entry, Savable, as_entry
 from toolglass.runs.masking import masked, masked_json
 from toolglass.runs.validation import flaw_in
@@ -43,11 +43,9 @@ def _text(given: str | bytes) -> str:
         limit = MAX_IMPORT_BYTES >> 20
         raise ConfigError(say(f"The file is larger than {limit} MB.", f"文件超过了 {limit} MB。"))
     try:
-        return given.removeprefix("\ufeff") if isinstance(given, str) else given.decode(json.detect_encoding(given))
-    except UnicodeError:
-        raise ConfigError(
-            say("This file is not text in UTF-8 or UTF-16.", "此文件不是 UTF-8 或 UTF-16 编码的文本。")
-        ) from None
+        return given.removeprefix("\ufeff") if isinstance(given, str) else decode(given)
+    except NotTextError as error:
+        raise ConfigError(str(error)) from None
 
 
 def _runs(text: str) -> list[Run]:
