@@ -49,6 +49,17 @@ def test_an_unreachable_model_fails(toolglass, server):
     assert (status, json.loads(out)["passed"], json.loads(out)["errors"]) == (1, 0, 16)
 
 
+def test_a_comparison_with_an_unreachable_model_fails(toolglass):
+    with ModelServer() as other:
+        other.otherwise = fails(401)
+        assert toolglass("eval", *SHOP, "--against-model", "other", "--against-url", other.url)[0] == 1
+
+
+def test_the_mean_of_one_case_has_no_interval(toolglass):
+    lines = toolglass("eval", *SHOP, "--limit", "1")[1].splitlines()
+    assert [line.split()[-2:] for line in lines if line.startswith("Input tokens")] == [["10", "–"]]
+
+
 def test_two_tools_files(toolglass, server):
     server.otherwise = lambda body: calls(("lookup", {"code": "A17"})) if "in stock" in str(body["tools"]) else "Hm."
     both = json.loads(toolglass("eval", *SHOP, "--against-tools", "examples/evals/shop_after.py", "--json")[1])

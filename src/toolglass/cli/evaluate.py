@@ -107,7 +107,8 @@ def evaluate(
         console.out(say(f"Report: {html}", f"报告：{html}"), err=True)
     if too_low := not report.score >= min_score:
         console.error(report.shortfall(min_score))
-    sys.exit(1 if too_low or report.errors == report.total else 0)
+    sides = [result] if isinstance(result, evals.Report) else [result.first, result.second]
+    sys.exit(1 if too_low or any(side.errors == side.total for side in sides) else 0)
 
 
 def _tagged(suite: Suite, tags: tuple[str, ...]) -> Suite:

@@ -39,7 +39,9 @@ def figure(measure: Measure | None, name: str = "passed") -> tuple[str, str, str
         return "–", "", ""
     form = ".0%" if is_rate(name) else ".2f" if name == "seconds" else ".0f"
     count = f"{measure.count:.0f}/{measure.of}" if is_rate(name) else ""
-    return f"{measure.value:{form}}", f"{measure.low:{form}}–{measure.high:{form}}", count
+    # A mean without spread, as of one case, has no interval; "3–3" would claim certainty.
+    interval = f"{measure.low:{form}}–{measure.high:{form}}" if measure.low < measure.high else "–"
+    return f"{measure.value:{form}}", interval, count
 
 
 def tool_name(name: str) -> str:
