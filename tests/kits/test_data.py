@@ -1,9 +1,11 @@
 """The data kit, on files as people save them."""
 
+import asyncio
 import csv
 import gc
 import io
 import tempfile
+import threading
 import zipfile
 from datetime import date
 
@@ -15,7 +17,7 @@ from hypothesis import strategies as st
 from matplotlib import font_manager
 from PIL import Image
 
-from toolglass.builtin.data_kit import data, staging
+from toolglass.builtin.data_kit import data, engine, staging
 from toolglass.builtin.tables import delimited
 from toolglass.core.errors import ToolError
 
@@ -328,3 +330,43 @@ def test_a_closing_total_of_a_long_table_is_left_out(ask):
 def test_labels_that_look_like_numbers_keep_their_spelling(ask):
     content = 'code,月份,version\n="007",2024.1,3.1\n="008",2024.10,3.10\n'
     assert rows(ask(content)) == [["007", "2024.1", "3.1"], ["008", "2024.10", "3.10"]]
+
+
+@pytest.mark.parametrize(
+    "closing",
+    [
+        ",平均分,80,70\n,最高分,90,80\n,及格率,100%,100%\n",
+        "Average,,80,70\n",
+        "Gesamtsumme,,160,140\n",
+        "合计,,160,140\n合计人民币（大写）,叁佰元整,,\n制表人：王芳,审核：李娜,,日期：2024-02-01\n",
+    ],
+)
+def test_statistics_and_signatures_below_a_table_are_not_records(ask, closing):
+    result = ask(
+        "学号,姓名,语文,数学\n01,张伟,90,80\n02,王芳,70,60\n" + closing, "SELECT count(*), sum(数学) FROM 'a.csv'"
+    )
+    assert rows(result) == [["2", "140"]] and "Left out" in result.text
+
+
+@pytest.mark.parametrize(
+    "table", ["名称,值\n平均分,80\n最高分,90\n", "指标,值\n人数,40\n平均分,80\n", "name,mark\nAnn,1\nMax,2\n"]
+)
+def test_a_table_of_statistics_keeps_them(ask, table):
+    assert len(rows(ask(table))) == 2
+
+
+async def test_a_cancelled_query_stops(kit, monkeypatch):
+    started, ended = threading.Event(), threading.Event()
+
+    def watched(*arguments):
+        started.set()
+        try:
+            return engine.select(*arguments)
+        finally:
+            ended.set()
+
+    monkeypatch.setattr("toolglass.builtin.data_kit.tools.select", watched)
+    call = asyncio.create_task(kit["query_data"].ainvoke({"sql": "SELECT sum(hash(range)) FROM range(10000000000000)"}))
+    assert await asyncio.to_thread(started.wait, 30)
+    call.cancel()
+    assert await asyncio.to_thread(ended.wait, 30)

@@ -179,3 +179,12 @@ def test_the_approver_sees_the_whole_message(serve, inbox, server):
 def test_missing_settings_are_named(options, advice):
     with pytest.raises(ConfigError, match=advice):
         email(**options)
+
+
+@pytest.mark.parametrize(
+    "to", ["a@example.com,b@example.com", "a@example.com； b@example.com", '["a@example.com", "b@example.com"]']
+)
+async def test_addresses_may_come_as_one_string(serve, inbox, to):
+    serve()
+    await email()["send_email"].ainvoke(NOTE | {"to": to, "cc": "王老师 <c@example.com>"})
+    assert inbox.envelopes[0].rcpt_tos == ["a@example.com", "b@example.com", "c@example.com"]

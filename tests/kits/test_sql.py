@@ -141,7 +141,9 @@ def test_chinook():
         "SELECT set_config('transaction_read_only', 'off', true), nextval('tickets')",
     ],
 )
-def test_postgres_has_no_side_effects_even_for_a_superuser(postgres, user, statement):
+def test_postgres_has_no_side_effects_even_for_a_superuser(postgres, user, statement, monkeypatch):
+    # The server must refuse these by itself.
+    monkeypatch.setattr("toolglass.builtin.sql_kit.postgres._refuse_acting_functions", lambda *_: None)
     url, folder = postgres
     with pytest.raises(ToolError):
         rows(url.format(user), statement.format(file=folder / "written"))
@@ -157,3 +159,28 @@ def test_a_password_is_never_repeated(url):
     with pytest.raises((ToolError, ConfigError)) as raised:
         sql(url.format(f"127.0.0.1:{closed_port()}"))["list_tables"]()
     assert "hunter" not in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "SELECT PG_TERMINATE_BACKEND({pid})",
+        "SELECT ({pid}).pg_cancel_backend",
+        'SELECT U&"pg_terminate_backen\\0064"({pid})',
+        "SELECT query_to_xml('SELECT pg_termi' || 'nate_backend({pid})', true, true, '')",
+        "SELECT pg_logical_emit_message(false, 'a', 'b')",
+    ],
+)
+def test_postgres_cannot_act_on_other_sessions(postgres, query):
+    url = postgres[0].format("owner")
+    with psycopg.connect(url) as other:
+        with pytest.raises(ToolError, match="read-only"):
+            rows(url, query.format(pid=other.info.backend_pid))
+        assert other.execute("SELECT 1").fetchone() == (1,)
+    assert rows(url, "SELECT random() < 2 AS system, pg_table_size('goods') > 0") == [["True", "True"]]
+
+
+def test_a_misspelt_quoted_column_is_an_error(address):
+    with pytest.raises(ToolError, match="价格"):
+        rows(address, 'SELECT sum("价格") FROM goods')
+    assert rows(address, """SELECT '"x"' AS "a""b" /* "y" */ FROM goods WHERE "品名" = '苹果'""") == [['"x"']]

@@ -6,6 +6,7 @@ import os
 import re
 import tempfile
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
@@ -14,6 +15,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from toolglass.builtin.data_kit.columns import MISFIT, Column, decide, examine
 from toolglass.builtin.data_kit.staging import SUFFIXES, Staged, literal
+from toolglass.builtin.stopping import stop_signal
 from toolglass.builtin.tables.display import quoted
 from toolglass.builtin.workspace import Workspace
 from toolglass.core.errors import ToolError, require_extra
@@ -109,14 +111,13 @@ class Engine:
                 f"SET allowed_paths = [{', '.join(literal(table.copy) for table in tables)}];"
                 "SET enable_progress_bar = false; SET enable_external_access = false; SET lock_configuration = true"
             )
-            done = threading.Event()
+            done, stop, deadline = threading.Event(), stop_signal(), time.monotonic() + self._seconds
 
             def watch() -> None:
                 # Again and again, because an interruption between two statements is lost.
-                wait = self._seconds
-                while not done.wait(wait):
-                    connection.interrupt()
-                    wait = 0.05
+                while not done.wait(0.05):
+                    if stop.is_set() or time.monotonic() > deadline:
+                        connection.interrupt()
 
             watcher = threading.Thread(target=watch, name="toolglass-query-limit", daemon=True)
             watcher.start()

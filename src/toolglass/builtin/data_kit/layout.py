@@ -22,13 +22,27 @@ _UNIT = re.compile(r"[(\[（].*[)\]）]|-*")
 _REMARK = re.compile(r"^(?:[#*]|---|注|备注|说明|数据来源|制表)|：|: ")
 _LONGEST_NAME = 40
 _CHINESE_TOTAL = r"[合总總小]\s*[计計]"
-_SURELY_TOTAL = re.compile(rf"(?:{_CHINESE_TOTAL}|(?:grand |sub-?)totals?)\s*[:：]?", re.IGNORECASE)
+_SURELY_TOTAL = re.compile(
+    rf"(?:{_CHINESE_TOTAL}|(?:grand |sub-?)totals?|(?:gesamt|zwischen|end)summe|total général|sous-total)\s*[:：]?",
+    re.IGNORECASE,
+)
+# What a grade sheet has below its pupils.
+_STATISTIC = re.compile(
+    r"(?:班级|年级|全班|各科)?(?:平均[分值数]?|平均成绩|均[分值]|最[高低]分|最[大小]值|中位数|标准差|总分"
+    r"|(?:不?及格|合格|优秀|优良)(?:率|人数)|(?:参考|实考|缺考)人数)[:：]?"
+    r"|(?:class )?(?:average|avg|mean|median|m(?:ax|in)imum|durchschnitt|mittelwert|moyenne):?",
+    re.IGNORECASE,
+)
+_MEASURES = re.compile(r"(?:统计)?(?:指标|项目?|量)|statistics?|metrics?|measures?|rating|grade", re.IGNORECASE)
+_SIGNATURE = re.compile(r"(?:制表|制单|填表|审核|复核|负责|经办|打印|导出).{0,3}[:：]|.{0,8}[(（]大写[)）]")
 _BARE_TOTAL = re.compile(r"(?:totals?|sum|summe|gesamt|汇总|总和)\s*[:：]?", re.IGNORECASE)
 _MAYBE_TOTAL = re.compile(
-    rf"{_CHINESE_TOTAL}|汇总|总和|\b(?:(?:sub)?totals?|summe|gesamt)\b|^sum$", re.IGNORECASE | re.M
+    rf"{_CHINESE_TOTAL}|汇总|总和|\b(?:(?:sub)?totals?|(?:gesamt|zwischen|end)?summe|gesamt)\b|^sum$",
+    re.IGNORECASE | re.M,
 )
 # The same words for searching megabytes, where a regular expression is too slow.
 _TOTAL_HINTS = ("合计", "总计", "小计", " 计", "\u3000计", "計", "汇总", "总和", "total", "summe", "gesamt")
+_CLOSING_ROWS = 20
 _LABEL_COLUMNS = 4
 
 
@@ -191,6 +205,8 @@ class Layout:
         self._left_out_count = 0
         self._held: list[tuple[int, Row]] = []
         self._after_break = False
+        self._has_records = False
+        self._lists_statistics = bool(_MEASURES.fullmatch(self.names[0]))
         self._sums = _Sums()
 
     @property
@@ -211,11 +227,12 @@ class Layout:
             self._leave_out(self._number, row)
             self._sums.end_section()
             self._after_break = True
-        elif self._may_be_footnote(row):
+        elif self._may_be_closing(row) or self._may_be_footnote(row):
             self._held.append((self._number, row))
         else:
             held, self._held, self._after_break = self._held, [], False
             self._sums.add(row)
+            self._has_records = self._has_records or not _STATISTIC.fullmatch(next(filter(None, row)))
             return [self._record(number, kept) for number, kept in (*held, (self._number, row))]
         return []
 
@@ -273,6 +290,19 @@ class Layout:
                 )
             )
         return False
+
+    def _may_be_closing(self, row: Row) -> bool:
+        """Averages or signatures below the records. A table that consists of such rows keeps them."""
+        if len(self._held) > _CLOSING_ROWS or not self._has_records:
+            return False
+        first = next(filter(None, row))
+        if _SIGNATURE.match(first):
+            return self._after_break or bool(self._held) or not _figures(row)
+        return (
+            bool(_STATISTIC.fullmatch(first))
+            and not self._lists_statistics
+            and all(cell == first or _FIGURE.fullmatch(cell) or _UNIT.fullmatch(cell) for cell in row)
+        )
 
     def _may_be_footnote(self, row: Row) -> bool:
         if not self._sums.known and not self._held and _BARE_TOTAL.fullmatch(row[0]):

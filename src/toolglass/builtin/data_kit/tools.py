@@ -3,6 +3,7 @@
 from toolglass.builtin.data_kit.chart import MOST_ROWS, Kind, draw
 from toolglass.builtin.data_kit.engine import Engine, select
 from toolglass.builtin.data_kit.profile import profile
+from toolglass.builtin.stopping import stoppable
 from toolglass.builtin.tables.display import MAX_ROWS, table_result
 from toolglass.builtin.workspace import PathLike, Workspace
 from toolglass.core.errors import ToolError
@@ -20,7 +21,15 @@ def data(root: PathLike, *, timeout: float = 120) -> Toolkit:
     engine = Engine(workspace, timeout)
     patience = timeout + _TIME_TO_COPY
 
-    @tool(read_only=True, timeout=patience, label={"en": "Describe data", "zh": "查看数据概况"})
+    @tool(
+        read_only=True,
+        timeout=patience,
+        label={"en": "Describe data", "zh": "查看数据概况"},
+        reason={
+            "en": "A table's columns and ranges have to be read from the file.",
+            "zh": "表格有哪些列、数值范围多大，要从文件中读取。",
+        },
+    )
     def describe_data(path: str, encoding: str = "", header_row: int | None = None) -> Result:
         """Show the columns, statistics and first rows of a CSV, Excel or Parquet file.
 
@@ -31,7 +40,15 @@ def data(root: PathLike, *, timeout: float = 120) -> Toolkit:
         """
         return _noted(*engine.run([path], lambda connection: profile(connection, path), encoding, header_row))
 
-    @tool(read_only=True, timeout=patience, label={"en": "Query data", "zh": "查询数据"})
+    @tool(
+        read_only=True,
+        timeout=patience,
+        label={"en": "Query data", "zh": "查询数据"},
+        reason={
+            "en": "Sums over many rows must be calculated, not guessed.",
+            "zh": "大量数据的统计要靠计算，不能靠猜。",
+        },
+    )
     def query_data(sql: str, encoding: str = "", header_row: int | None = None) -> Result:
         """Run a DuckDB SELECT on CSV, Excel or Parquet files.
 
@@ -50,6 +67,7 @@ def data(root: PathLike, *, timeout: float = 120) -> Toolkit:
         timeout=patience,
         needs_approval=lambda arguments: bool(arguments.get("overwrite")),
         label={"en": "Draw a chart", "zh": "绘制图表"},
+        reason={"en": "A true chart is drawn from the data by a program.", "zh": "准确的图表要由程序根据数据绘制。"},
     )
     def draw_chart(
         sql: str,
@@ -79,7 +97,7 @@ def data(root: PathLike, *, timeout: float = 120) -> Toolkit:
             text += "\n" + table_result(name, columns, rows).text.partition("\n")[2]
         return _noted(Result(text, [image]), notes)
 
-    return Toolkit([describe_data, query_data, draw_chart], name="data")
+    return Toolkit([stoppable(each) for each in (describe_data, query_data, draw_chart)], name="data")
 
 
 def _noted(result: Result, notes: list[str]) -> Result:

@@ -1,6 +1,7 @@
 """Send email. A call's arguments are the whole message, so approving the call approves all of it."""
 
 import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -62,6 +63,13 @@ def _sender(text: str) -> Mailbox:
         ) from None
 
 
+def _listed(people: list[str] | str) -> list[str]:
+    """Models often write the addresses as one string, sometimes with a list's brackets."""
+    if not isinstance(people, str):
+        return people
+    return [person for part in re.split("[,;，；、]", people.strip("[] ")) if (person := part.strip(" \"'"))]
+
+
 def _attached(workspace: Workspace | None, paths: Sequence[str]) -> list[Path]:
     if workspace:
         return list(dict.fromkeys(map(workspace.existing, paths)))
@@ -104,7 +112,11 @@ def email(
         examples=["给 li@example.com 发邮件，提醒明早九点开会。", "Email sam@example.com that class moves to Friday."],
     )
     async def send_email(
-        to: list[str], subject: str, body: str, cc: list[str] | None = None, attachments: list[str] | None = None
+        to: list[str] | str,
+        subject: str,
+        body: str,
+        cc: list[str] | str | None = None,
+        attachments: list[str] | None = None,
     ) -> str:
         """Send an email (发邮件).
 
@@ -115,9 +127,10 @@ def email(
             cc: Addresses to copy.
             attachments: Paths in the workspace.
         """
-        if not to or len(to) + len(cc or ()) > _MAX_RECIPIENTS:
+        to, cc = _listed(to), _listed(cc or [])
+        if not to or len(to) + len(cc) > _MAX_RECIPIENTS:
             raise ToolError(say(f"Give 1 to {_MAX_RECIPIENTS} recipients.", f"收件人应为 1 至 {_MAX_RECIPIENTS} 个。"))
-        main, copied = [mailbox(text) for text in to], [mailbox(text) for text in cc or ()]
+        main, copied = [mailbox(text) for text in to], [mailbox(text) for text in cc]
         files = await in_thread(lambda: _attached(workspace, attachments or ()))
         message = await in_thread(lambda: compose(author, main, copied, subject, body, files))
         recipients = list(dict.fromkeys(person.address for person in (*main, *copied)))

@@ -16,7 +16,11 @@ def files(root: PathLike) -> Toolkit:
     # Runs that share the kit must not undo each other's edits.
     changing = threading.Lock()
 
-    @tool(read_only=True, label={"en": "List files", "zh": "列出文件"})
+    @tool(
+        read_only=True,
+        label={"en": "List files", "zh": "列出文件"},
+        reason={"en": "A model cannot see which files you have.", "zh": "模型看不到你有哪些文件。"},
+    )
     def list_files(path: str = ".", pattern: str = "", page: int = 1) -> str:
         """List a folder of the workspace.
 
@@ -26,7 +30,14 @@ def files(root: PathLike) -> Toolkit:
         """
         return finding.listing(workspace, path, pattern, page)
 
-    @tool(read_only=True, label={"en": "Search files", "zh": "搜索文件"})
+    @tool(
+        read_only=True,
+        label={"en": "Search files", "zh": "搜索文件"},
+        reason={
+            "en": "Finding text in your files means opening them.",
+            "zh": "要在你的文件里找内容，就得逐个打开查看。",
+        },
+    )
     def search_files(text: str, path: str = ".") -> str:
         """Find the lines that contain some text, in text, PDF, Word and Excel files.
 
@@ -36,7 +47,15 @@ def files(root: PathLike) -> Toolkit:
         """
         return finding.search(workspace, text, path)
 
-    @tool(read_only=True, timeout=120, label={"en": "Read a file", "zh": "读取文件"})
+    @tool(
+        read_only=True,
+        timeout=120,
+        label={"en": "Read a file", "zh": "读取文件"},
+        reason={
+            "en": "A model knows nothing of a file until it is read.",
+            "zh": "文件读出来之前，模型并不知道里面写了什么。",
+        },
+    )
     def read_file(path: str, page: int = 1, encoding: str = "") -> str:
         """Read a text, PDF, Word, Excel or CSV file.
 
@@ -51,6 +70,10 @@ def files(root: PathLike) -> Toolkit:
         sequential=True,
         needs_approval=lambda arguments: bool(arguments.get("overwrite")),
         label={"en": "Write a file", "zh": "写入文件"},
+        reason={
+            "en": "A model only produces text; a program has to save it.",
+            "zh": "模型只能生成文字，保存成文件要靠程序。",
+        },
     )
     def write_file(path: str, content: str, overwrite: bool = False) -> Result:
         """Create a text, Word, Excel or CSV file.
@@ -65,7 +88,12 @@ def files(root: PathLike) -> Toolkit:
         name = workspace.relative(path)
         return Result(say(f"Wrote {name} ({len(data)} bytes).", f"已写入 {name}（{len(data)} 字节）。"), [artifact])
 
-    @tool(sequential=True, needs_approval=True, label={"en": "Edit a file", "zh": "修改文件"})
+    @tool(
+        sequential=True,
+        needs_approval=True,
+        label={"en": "Edit a file", "zh": "修改文件"},
+        reason={"en": "Only a program can change a file on disk.", "zh": "磁盘上的文件只能由程序来修改。"},
+    )
     def edit_file(path: str, old: str, new: str) -> str:
         """Replace one piece of a text file.
 

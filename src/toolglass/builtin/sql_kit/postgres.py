@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, Any
@@ -30,6 +31,14 @@ SELECT line FROM (
   UNION ALL
   SELECT 10000, pg_get_constraintdef(oid) FROM pg_constraint WHERE conrelid = %(table)s::regclass AND contype <> 'n'
 ) lines ORDER BY place, line
+"""
+# A read-only transaction guards the rows, but lets a query end sessions, write the log or use dblink. The server marks
+# all such functions volatile, as it does those that run SQL from a string. The exceptions here only vary in value.
+_ACTING = """
+SELECT proname FROM pg_proc JOIN pg_language l ON l.oid = prolang
+WHERE provolatile = 'v' AND proname = ANY(%s) AND (lanname IN ('internal', 'c') OR proname ~ '^(pg|lo)_')
+  AND NOT 'internal'::regtype = ANY(proargtypes)
+  AND proname !~ 'random|uuid|^pg_.*_size$|^pg_(sleep|partition_|is_in_)|^(clock_timestamp|timeofday|array_s.*)$'
 """
 _SUPERUSER = "SELECT quote_ident(rolname) FROM pg_roles WHERE rolsuper AND pg_has_role(session_user, oid, 'MEMBER')"
 # A superuser's SELECT can write the server's files (lo_export), and can undo SET ROLE (set_config). Inside a
@@ -113,6 +122,7 @@ class Postgres:
 
     def query(self, sql: str, limit: int) -> Rows:
         with self._transaction() as connection:
+            _refuse_acting_functions(connection, sql)
             if superuser := connection.execute(_SUPERUSER).fetchone():
                 return _query_as_lesser_role(connection, superuser[0], sql, limit)
             connection.execute("SET TRANSACTION READ ONLY")
@@ -120,6 +130,14 @@ class Postgres:
             with connection.cursor("toolglass") as cursor:
                 rows = cursor.execute(sql).fetchmany(limit)
                 return [column.name for column in cursor.description or ()], rows
+
+
+def _refuse_acting_functions(connection: Connection[Any], sql: str) -> None:
+    text = sql.lower()
+    if 'u&"' in text:  # escapes could spell any name
+        raise not_a_read(say('write names without U&"…"', '名称请勿写成 U&"…"'))
+    if acting := connection.execute(_ACTING, [list(set(re.findall(r"[a-z_][a-z0-9_]*", text)))]).fetchone():
+        raise not_a_read(say(f"{acting[0]} can have side effects", f"{acting[0]} 可能产生副作用"))
 
 
 def _query_as_lesser_role(connection: Connection[Any], superuser: str, sql: str, limit: int) -> Rows:

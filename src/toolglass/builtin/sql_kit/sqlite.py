@@ -1,5 +1,6 @@
 """A SQLite file, opened so that neither it nor its folder can change."""
 
+import re
 import sqlite3
 import time
 from contextlib import closing
@@ -7,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 from toolglass.builtin.sql_kit.database import Rows, not_a_read, too_slow
+from toolglass.builtin.stopping import stop_signal
 from toolglass.builtin.tables.display import quoted
 from toolglass.core.errors import ConfigError, ToolError
 from toolglass.core.language import say
@@ -14,6 +16,7 @@ from toolglass.core.text import decode
 
 _MAX_VALUE_BYTES = 20_000_000
 _KEPT_CHARACTERS = 100_000_000
+_QUOTED = re.compile(r"""--[^\n]*|/\*.*?(?:\*/|\Z)|'[^']*'?|`[^`]*`?|\[[^\]]*\]?|"((?:[^"]|"")*)"?""", re.DOTALL)
 _READING_PRAGMAS = {
     *("table_info", "table_xinfo", "table_list", "foreign_key_list"),
     *("index_list", "index_info", "index_xinfo", "data_version"),
@@ -26,6 +29,23 @@ def _authorize(action: int, first: str | None, *_: str | None) -> int:
         action == sqlite3.SQLITE_PRAGMA and (first or "").lower() not in _READING_PRAGMAS
     )
     return sqlite3.SQLITE_DENY if denied else sqlite3.SQLITE_OK
+
+
+def _check_quoted_names(connection: sqlite3.Connection, sql: str) -> None:
+    """SQLite takes a misspelt "name" for a string, so its sum is 0. A `name` it never does."""
+
+    def backticked(found: re.Match[str]) -> str:
+        return found[0] if found[1] is None else "`" + found[1].replace('""', '"').replace("`", "``") + "`"
+
+    if (strict := _QUOTED.sub(backticked, sql)) == sql:
+        return
+    try:
+        connection.execute(f"EXPLAIN {strict}").close()
+    except sqlite3.Error as error:
+        # Any other fault is reported by the query itself, in the words that were sent.
+        if str(error).startswith("no such column"):
+            advice = say("Check the name; text goes in 'single quotes'.", "请核对列名；文本值要用'单引号'。")
+            raise ToolError(f"SQLite: {error}. {advice}") from None
 
 
 class SQLite:
@@ -76,14 +96,15 @@ class SQLite:
         return None
 
     def _run(self, option: str, sql: str, limit: int) -> Rows:
-        deadline = time.monotonic() + self._seconds
+        deadline, stop = time.monotonic() + self._seconds, stop_signal()
         try:
             with closing(sqlite3.connect(f"{self._path.as_uri()}?mode=ro&{option}", uri=True)) as connection:
                 connection.execute("PRAGMA query_only = ON")
                 connection.text_factory = decode  # old Windows programs stored GBK
                 connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, _MAX_VALUE_BYTES)
                 connection.set_authorizer(_authorize)
-                connection.set_progress_handler(lambda: time.monotonic() > deadline, 1000)
+                connection.set_progress_handler(lambda: stop.is_set() or time.monotonic() > deadline, 1000)
+                _check_quoted_names(connection, sql)
                 cursor = connection.execute(sql)
                 if cursor.description is None:
                     raise not_a_read(sql[:60])

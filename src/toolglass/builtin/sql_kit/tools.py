@@ -6,6 +6,7 @@ import re
 from toolglass.builtin.sql_kit.database import Database
 from toolglass.builtin.sql_kit.postgres import Postgres
 from toolglass.builtin.sql_kit.sqlite import SQLite
+from toolglass.builtin.stopping import stoppable
 from toolglass.builtin.tables.display import MAX_ROWS, table_result
 from toolglass.builtin.workspace import PathLike
 from toolglass.core.errors import ConfigError, ToolError
@@ -41,12 +42,22 @@ def sql(path_or_url: PathLike, *, max_rows: int = MAX_ROWS, timeout: float = 20)
     database = _open(os.fspath(path_or_url), timeout)
     patience = timeout + _TIME_TO_CONNECT
 
-    @tool(read_only=True, timeout=patience, label={"en": "List tables", "zh": "列出数据表"})
+    @tool(
+        read_only=True,
+        timeout=patience,
+        label={"en": "List tables", "zh": "列出数据表"},
+        reason={"en": "A model cannot see which tables your database has.", "zh": "模型看不到你的数据库里有哪些表。"},
+    )
     def list_tables() -> str:
         """List the database's tables and views."""
         return ", ".join(database.tables()) or say("The database has no tables.", "数据库中没有表。")
 
-    @tool(read_only=True, timeout=patience, label={"en": "Describe a table", "zh": "查看表结构"})
+    @tool(
+        read_only=True,
+        timeout=patience,
+        label={"en": "Describe a table", "zh": "查看表结构"},
+        reason={"en": "A correct query needs the real column names.", "zh": "要写对查询，先得知道真实的列名。"},
+    )
     def describe_table(table: str) -> Result:
         """Show a database table's columns, keys and a few rows."""
         tables = database.tables()
@@ -62,8 +73,12 @@ def sql(path_or_url: PathLike, *, max_rows: int = MAX_ROWS, timeout: float = 20)
         read_only=True,
         timeout=patience,
         label={"en": "Query the database", "zh": "查询数据库"},
+        reason={
+            "en": "The records are in your database, not in the model.",
+            "zh": "记录存在你的数据库里，模型并不知道。",
+        },
     )
     def query_database(sql: str) -> Result:
         return table_result(say("Result", "查询结果"), *database.query(sql, max_rows + 1), max_rows)
 
-    return Toolkit([list_tables, describe_table, query_database], name="sql")
+    return Toolkit([list_tables, describe_table, stoppable(query_database)], name="sql")
