@@ -90,6 +90,16 @@ def test_ctrl_c_ends_quietly_and_saves_what_was_running(server, start, held):
         assert db.execute("SELECT stop_reason FROM runs").fetchall() == [("cancelled",)]
 
 
+def test_a_skill_is_pinned_and_gets_the_kits_that_were_named(server, start, tmp_path):
+    manifest = "---\nname: notes\ndescription: Notes.\nmetadata:\n  kits: python\n---\nWrite in rhyme."
+    (folder := tmp_path / "notes").mkdir()
+    (folder / "SKILL.md").write_text(manifest, encoding="utf-8")
+    _, client = banner(start("--skills", str(folder), "--pin-skills", "--tools", "python"), "Ctrl-C")
+    client.ask(mode="react").runs()
+    told = server.requests[0]["messages"][0]["content"]
+    assert ("Write in rhyme." in told, "was not given" in told) == (True, False)
+
+
 def test_a_busy_port_is_named(start):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         child = start("--port", port := str(taken.getsockname()[1]))

@@ -176,10 +176,9 @@ def serve(
             choices.tool_sources,
             choices.mcp_tools(),
             choices.basic,
-            choices.workspace,
-            choices.skills,
-            chosen_lang(),
-            read_examples(examples) if examples else None,
-            hosting,
+            lang=chosen_lang(),
+            examples=read_examples(examples) if examples else None,
+            hosting=hosting,
+            **choices.skill_options(),
         )
         asyncio.run(_serve(Site(config), listener, browser=not no_browser))

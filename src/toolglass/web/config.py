@@ -1,5 +1,6 @@
 """What the host chose when starting the server."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -44,6 +45,8 @@ class Config:
     basic: bool = True
     workspace: Path | None = None
     skills: tuple[str, ...] = ()
+    allow_kits: Sequence[str] = ()
+    pin_skills: bool = False
     lang: Lang | None = None
     examples: list[Example] | None = None
     hosting: ClassConfig | None = None

@@ -9,6 +9,7 @@ from toolglass.agent.agent import Agent
 from toolglass.models.base import ChatModel
 from toolglass.models.model import Model
 from toolglass.runs import RunStore
+from toolglass.skills.loading import load_skills
 from toolglass.tools.toolkit import Toolkit
 from toolglass.web.choice import bills_by_key, hosts_choice, students_choice
 from toolglass.web.config import Config
@@ -27,7 +28,10 @@ class Site:
     def __init__(self, config: Config) -> None:
         self.config = config
         self.shelf = Shelf(config)
-        self.skills = Agent(config.model, skills=config.skills, workspace=config.workspace).skills
+        self.skills = load_skills(
+            config.skills, workspace=config.workspace, allow_kits=config.allow_kits, pin=config.pin_skills
+        )
+        Agent(config.model, skills=self.skills)  # a fault in a skill's tools should stop the start, not a question
         self.store = RunStore()
         self.saving = Saving(self.store)
         self.host = Visitor("")
