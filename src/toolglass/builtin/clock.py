@@ -58,8 +58,11 @@ def _zones() -> dict[str, str]:
     return zones | {_key(name) + " windows": zone for name, zone in win_tz.items()}
 
 
-def _zone(name: str) -> tzinfo:
+def find_zone(name: str) -> tzinfo | None:
+    """None stands for local time."""
     key = _key(name)
+    if key in _LOCAL:
+        return None
     if offset := _OFFSET.fullmatch(key):
         return timezone(int(offset[1] + "1") * timedelta(hours=int(offset[2]), minutes=int(offset[3] or 0)))
     zones = _zones()
@@ -84,9 +87,9 @@ def get_current_datetime(timezone: str | None = None) -> str:
     """Get the current date, weekday and time (日期, 几点).
 
     Args:
-        timezone: Such as Europe/Paris. Omit for local time.
+        timezone: The place that the user names. If none, "local".
     """
-    zone = None if timezone is None or _key(timezone) in _LOCAL else _zone(timezone)
+    zone = find_zone(timezone or "")
     now = datetime.now(zone) if zone else datetime.now().astimezone()
     weekday = say(_WEEKDAYS[now.weekday()], "星期" + "一二三四五六日"[now.weekday()])
     name = zone.key if isinstance(zone, ZoneInfo) else "" if zone else say("local time", "本地时间")

@@ -55,7 +55,7 @@ class _Rate(msgspec.Struct):
     rate: Decimal
 
 
-def _code(currency: str) -> str:
+def currency_code(currency: str) -> str:
     name = unicodedata.normalize("NFKC", currency).strip().lower()
     if code := _CODES.get(name) or _CODES.get(name.removesuffix("s")):
         return code
@@ -115,13 +115,13 @@ async def get_exchange_rate(from_currency: str, to_currency: str, amount: float 
     """Convert money between currencies at the latest rate (汇率).
 
     Args:
-        from_currency: As the user wrote it, such as 泰铢 or USD.
-        to_currency: Likewise, such as 人民币 or EUR.
+        from_currency: What the amount is in: a name or code, such as 泰铢 or CHF.
+        to_currency: What it becomes.
         amount: How much to convert.
     """
     if not abs(amount) < _MAX_AMOUNT:
         raise ToolError(say("The amount is too large.", "金额太大。"))
-    base, quote, given = _code(from_currency), _code(to_currency), Decimal(str(amount)).normalize()
+    base, quote, given = currency_code(from_currency), currency_code(to_currency), Decimal(str(amount)).normalize()
     if base == quote:
         return f"{given:f} {base} = {given:f} {quote}" + say(
             " (the same currency, so the rate is 1)", "（同一种货币，汇率为 1）"

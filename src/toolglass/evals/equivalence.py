@@ -23,14 +23,14 @@ def _same_expression(given: str, wanted: str) -> bool:
 
 
 def _offsets(name: str) -> list[object]:
-    if clock._key(name) in clock._LOCAL:
+    if (zone := clock.find_zone(name)) is None:
         return []
     year = datetime.now(UTC).year
-    return [datetime(year, month, 15, tzinfo=clock._zone(name)).utcoffset() for month in range(1, 13)]
+    return [datetime(year, month, 15, tzinfo=zone).utcoffset() for month in range(1, 13)]
 
 
 def _same_currency(given: str, wanted: str) -> bool:
-    return rates._code(given) == rates._code(wanted)
+    return rates.currency_code(given) == rates.currency_code(wanted)
 
 
 _RULES: dict[tuple[str, str], Same] = {

@@ -5,7 +5,12 @@ from toolglass.core.run import Setup
 from toolglass.models.arguments import read_call
 from toolglass.models.base import Listener
 from toolglass.models.calls import new_call_id
-from toolglass.models.guided import CHOICE, NO_TOOL
+from toolglass.models.guided import ANSWER, CHINESE_ANSWER, CHOICE, NO_TOOL
+
+
+def _answer_opening(written: str) -> str:
+    """The opening that a reply which begins like this has, if it is an answer."""
+    return next((opening for opening in (ANSWER, CHINESE_ANSWER) if written[:1] == opening[0]), NO_TOOL)
 
 
 class AnswerOnly(Listener):
@@ -16,9 +21,10 @@ class AnswerOnly(Listener):
         self._opening = ""
 
     def text(self, text: str) -> None:
-        missing = len(NO_TOOL) - len(self._opening)
+        wanted = _answer_opening(self._opening or text)
+        missing = len(wanted) - len(self._opening)
         self._opening += text[:missing]
-        if self._opening == NO_TOOL and text[missing:]:
+        if self._opening == wanted and text[missing:]:
             self._listener.text(text[missing:])
 
     def retry(self, reason: str, wait: float) -> None:
@@ -30,7 +36,7 @@ def read_guided(reply: AssistantMessage, setup: Setup) -> AssistantMessage:
     written = reply.content if reply.raw is None else reply.raw
     reply.raw, reply.content, reply.tool_calls = written, "", []
     if written.startswith(NO_TOOL) or not written.startswith(CHOICE):
-        reply.content = written.removeprefix(NO_TOOL)
+        reply.content = written.removeprefix(_answer_opening(written))
         return reply
     real_names = {wire: name for name, wire in setup.names.items()}
     lines = written.split("\n")

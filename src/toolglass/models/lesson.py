@@ -7,12 +7,12 @@ Copy values from the user's message exactly. Leave out an optional (?) parameter
 Tools:
 find_book(title: string, year?: integer): Find a book in the library.
 get_price(item: string, count?: integer): Get what an item costs in the shop.
+opening_hours(branch?: string): Get when the shop is open.
 work_out(formula: string): Do a sum."""
 
 
-def _calls(*calls: tuple[str, dict[str, object]], then: str = "answer") -> AssistantMessage:
-    made = [ToolCall("", name, arguments) for name, arguments in calls]
-    return AssistantMessage(tool_calls=made, raw=f"\nThen: {then}")
+def _calls(*calls: tuple[str, dict[str, object]], plan: str | None = None) -> AssistantMessage:
+    return AssistantMessage(tool_calls=[ToolCall("", name, arguments) for name, arguments in calls], raw=plan)
 
 
 def _result(text: str) -> ToolMessage:
@@ -22,34 +22,43 @@ def _result(text: str) -> ToolMessage:
 def examples() -> list[Message]:
     """On imaginary tools, so that nothing here can pass for a real result."""
     return [
-        UserMessage("图书馆里有红楼梦吗？"),
-        _calls(("find_book", {"title": "红楼梦"})),
-        _result("红楼梦：3 本，书架 B-172"),
-        AssistantMessage("图书馆里有 3 本红楼梦，在书架 B-172。"),
+        UserMessage("红楼梦和西游记各在哪里？"),
+        _calls(("find_book", {"title": "红楼梦"}), ("find_book", {"title": "西游记"})),
+        _result("书架 B-172"),
+        _result("书架 A-6"),
+        AssistantMessage("红楼梦在书架 B-172，西游记在书架 A-6。"),
         UserMessage("Who wrote Hamlet?"),
         AssistantMessage("William Shakespeare wrote Hamlet."),
         UserMessage("Find the price of 12 pens, then share it among 4 people."),
-        _calls(("get_price", {"item": "pen", "count": 12}), then="work_out"),
-        _result("12 pens: 31.80"),
+        _calls(("get_price", {"item": "pen", "count": 12}), plan="\nThen share it among 4 people"),
+        _result("12 pens = 31.80 (1 pen = 2.65)"),
         _calls(("work_out", {"formula": "31.80 / 4"})),
         _result("31.80 / 4 = 7.95"),
         AssistantMessage("The 12 pens cost 31.80, which is 7.95 each."),
-        UserMessage("为什么物价会上涨？"),
-        AssistantMessage("因为需求增加，或者成本变高。"),
+        UserMessage("中国最长的河是哪条？"),
+        AssistantMessage("是长江。"),
         UserMessage("How much does a parcel of 5 books weigh?"),
         AssistantMessage("I have no tool that gives weights."),
-        UserMessage("Look for Emma and Dracula. Also, what does a lamp cost?"),
-        _calls(("find_book", {"title": "Emma"}), ("find_book", {"title": "Dracula"}), ("get_price", {"item": "lamp"})),
+        UserMessage("Look for Emma and Dracula. Also, when are you open?"),
+        _calls(("find_book", {"title": "Emma"}), ("find_book", {"title": "Dracula"}), ("opening_hours", {})),
         _result("shelf C-9"),
         _result("not found"),
-        _result("24.50"),
-        AssistantMessage("Emma is on shelf C-9, Dracula was not found, and a lamp costs 24.50."),
+        _result("9:00-17:30"),
+        AssistantMessage("Emma is on shelf C-9, and Dracula was not found. We are open 9:00-17:30."),
         UserMessage("买 3 个面包，再减去 5 元，要付多少？"),
-        _calls(("get_price", {"item": "面包", "count": 3}), then="work_out"),
-        _result("3 个面包：36.75 元"),
+        _calls(("get_price", {"item": "面包", "count": 3}), plan="\nThen 减去 5 元"),
+        _result("3 个面包 = 36.75 元（1 个 = 12.25 元）"),
         _calls(("work_out", {"formula": "36.75 - 5"})),
         _result("36.75 - 5 = 31.75"),
         AssistantMessage("3 个面包 36.75 元，要付 31.75 元。"),
-        UserMessage("简单介绍一下什么是快递。"),
-        AssistantMessage("快递是把物品快速送到收件人手中的服务。"),
+        UserMessage("When is the shop in Leeds open today?"),
+        _calls(("opening_hours", {"branch": "Leeds"})),
+        _result("8:30-16:00"),
+        AssistantMessage("In Leeds it is open 8:30-16:00."),
+        UserMessage("今天几点开门？"),
+        _calls(("opening_hours", {})),
+        _result("2031-03-09 08:30 至 16:00"),
+        AssistantMessage("2031-03-09 08:30 开门。"),
+        UserMessage("为什么物价会上涨？"),
+        AssistantMessage("因为需求增加，或者成本变高。"),
     ]

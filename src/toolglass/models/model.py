@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from toolglass.core.errors import ConfigError, ModelError
 from toolglass.core.jsonio import encode
 from toolglass.core.language import say
-from toolglass.core.messages import AssistantMessage
+from toolglass.core.messages import AssistantMessage, Message
 from toolglass.core.run import Protocol, Setup
 from toolglass.core.secrets import Secret, is_secret_name, rescan_environment
 from toolglass.models.base import ChatModel, Listener, Request
@@ -17,8 +17,9 @@ from toolglass.models.endpoint import Endpoint, default_model_name, find_endpoin
 from toolglass.models.guided import as_guided_setup, is_guided
 from toolglass.models.guided_reply import AnswerOnly, read_guided
 from toolglass.models.text_protocol import as_text_setup
+from toolglass.models.transcript import Transcript
 from toolglass.models.transport import Transport
-from toolglass.models.wire import wire_messages
+from toolglass.models.wire import Wire, defused, wire_body, wire_messages
 from toolglass.tools.tool import AnyTool
 
 if TYPE_CHECKING:
@@ -130,6 +131,8 @@ class Model(ChatModel):
         if text:
             setup = as_guided_setup(setup, self.engine.end_token) if self.engine else as_text_setup(setup)
         elif tools:
+            if self.engine:
+                fields["tools"] = defused(fields["tools"])
             fields |= provider.with_tools
             for pattern, extra in provider.with_tools_by_model.items():
                 fields |= extra if re.match(pattern, self.name) else {}
@@ -137,22 +140,26 @@ class Model(ChatModel):
         setup.fields = {name: value for name, value in (setup.fields | self._extra_body).items() if value is not None}
         return setup
 
+    def _shaped(self, setup: Setup, messages: Sequence[Message], note: str) -> list[Wire]:
+        wire = wire_messages(setup, messages, note)
+        if self.endpoint.provider.needs_reasoning_back:
+            for message in wire:
+                if message["role"] == "assistant":
+                    message.setdefault("reasoning_content", "")
+        return wire
+
     async def reply(self, request: Request, listener: Listener) -> AssistantMessage:
         await self.ready(listener)
         assert self._transport
         setup = request.setup
-        messages = wire_messages(setup, request.messages, request.note)
-        if self.endpoint.provider.needs_reasoning_back:
-            for message in messages:
-                if message["role"] == "assistant":
-                    message.setdefault("reasoning_content", "")
+        if self.engine:
+            await self.engine.read_prefix(setup)
+        if is_guided(setup):
+            body = encode(wire_body(setup, request.messages, request.note))
+            reply = await self._transport.send(body, request, AnswerOnly(listener) if setup.names else listener)
+            return read_guided(reply, setup) if setup.names else reply
+        messages = (request.transcript or Transcript()).encoded(self._shaped, setup, request.messages, request.note)
         # The tools are most of a request and rarely change, so they are encoded once.
         if not (opening := vars(setup).get("opening")):
-            fields = {name: value for name, value in setup.fields.items() if name != "messages"}
-            opening = vars(setup)["opening"] = encode(fields)[:-1]
-        body = b'%b,"messages":%b}' % (opening, encode(messages))
-        if self.engine:
-            body = await self.engine.prepare(setup, body)
-        if setup.names and is_guided(setup):
-            return read_guided(await self._transport.send(body, request, AnswerOnly(listener)), setup)
-        return await self._transport.send(body, request, listener)
+            opening = vars(setup)["opening"] = encode(setup.fields)[:-1]
+        return await self._transport.send(b'%b,"messages":%b}' % (opening, messages), request, listener)

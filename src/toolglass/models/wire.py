@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from toolglass.core.errors import ConfigError
-from toolglass.core.jsonio import to_json
+from toolglass.core.jsonio import encode, to_json
 from toolglass.core.messages import AssistantMessage, Message, SystemMessage, ToolCall, ToolMessage
 from toolglass.core.run import Round, Run, Setup
 from toolglass.models import guided, text_protocol
@@ -36,7 +36,17 @@ def _message(message: Message, setup: Setup) -> Wire:
     return wire
 
 
+def defused(parts: list[Wire]) -> list[Wire]:
+    """The embedded engine would read "<|im_end|>" in a question or a result as the real end of a turn."""
+    return msgspec.json.decode(encode(parts).replace(b"<|", "<\u200b|".encode()), type=list[Wire])
+
+
 def wire_messages(setup: Setup, messages: Sequence[Message], note: str = "") -> list[Wire]:
+    wire = _messages(setup, messages, note)
+    return defused(wire) if "id_slot" in setup.fields else wire
+
+
+def _messages(setup: Setup, messages: Sequence[Message], note: str) -> list[Wire]:
     # Several servers take a system message only once, and only first.
     system = "\n\n".join(filter(None, [setup.system, *(m.content for m in messages if isinstance(m, SystemMessage))]))
     talk = [message for message in messages if not isinstance(message, SystemMessage)]
@@ -49,11 +59,16 @@ def wire_messages(setup: Setup, messages: Sequence[Message], note: str = "") -> 
     return [*wire, {"role": "user", "content": note}] if note else wire
 
 
+def wire_body(setup: Setup, messages: Sequence[Message], note: str = "") -> Wire:
+    fields = guided.fields_for(setup, messages) if guided.is_guided(setup) else setup.fields
+    return {**fields, "messages": wire_messages(setup, messages, note)}
+
+
 def request_body(run: Run, round: Round) -> Wire:
     """The body that a round sent, rebuilt from the run."""
     setup = run.setups[round.setup]
     sent = [message for start, end in round.sent for message in run.messages[start:end]]
-    return {**setup.fields, "messages": wire_messages(setup, sent, round.note)}
+    return wire_body(setup, sent, round.note)
 
 
 def _from_mapping(given: Mapping[str, Any]) -> Message:

@@ -10,7 +10,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from toolglass.core.errors import ToolglassError
+from toolglass.core.errors import ModelError, ToolglassError
+from toolglass.core.language import say
 from toolglass.models.embedded.catalog import Weights, candidates
 from toolglass.models.embedded.pull import pull
 
@@ -49,7 +50,18 @@ def _serve(weights: Weights, key: str, prompts: str) -> Any:
     options.ui, options.warmup, options.fit_params, options.verbosity = False, False, False, 1
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     options.cpuparams.n_threads = options.cpuparams_batch.n_threads = cores if cores <= 4 else max(4, cores // 2)
-    return xllamacpp.Server(options)
+    try:
+        return xllamacpp.Server(options)
+    except RuntimeError:
+        raise ModelError(
+            say(
+                f"Cannot load {weights.path}: it is not a whole GGUF model of a kind that the engine knows, or memory "
+                "is short. Fetch or copy it again, or choose another model.",
+                f"无法加载 {weights.path}：它不是完整的、引擎支持的 GGUF 模型，或者内存不足。"
+                "请重新下载或复制，或改用其他模型。",
+            ),
+            "engine",
+        ) from None
 
 
 def main() -> None:

@@ -170,12 +170,6 @@ class Engine:
             else:
                 await asyncio.sleep(_POLL_SECONDS)
 
-    async def prepare(self, setup: Setup, body: bytes) -> bytes:
-        """Get ready for a request, and return the body to send."""
-        await self.read_prefix(setup)
-        # The engine would read "<|im_end|>" in a question or a result as the real end of a turn.
-        return body.replace(b"<|", "<\u200b|".encode())
-
 
 _engines: dict[tuple[str, Path], Engine] = {}
 
