@@ -67,9 +67,18 @@ def test_a_guided_run_follows_the_models_own_plan(server, guided):
     assert [request_body(saved, round) for round in saved.rounds] == server.requests
 
 
+@pytest.mark.parametrize(
+    ("result", "taken"), [("300 EUR = 52731.00 JPY (1 EUR = 175.77)", "52731.00"), ("4.5°C, 78%", "the result")]
+)
+def test_the_next_step_is_shown_the_new_figure_only_beside_an_old_one(server, guided, result, taken):
+    server.script(f'Tool: echo {{"text": "{result}"}}\nThen divide by 4', "Tool: none\nDone.")
+    Agent(guided, [echo]).run("Convert 300 euros, then divide by 4.")
+    assert last_turn(server).endswith(f"Now take {taken} and choose a tool to divide by 4")
+
+
 @pytest.mark.parametrize(("question", "opening"), [("6 times 7?", "Answer: "), ("6 乘 7？", "回答：")])
 def test_only_a_result_may_be_answered_outright(server, guided, question, opening):
-    server.script(GUIDED_CALL, f"{opening}42")
+    server.script(f"{GUIDED_CALL}\nThen answer", f"{opening}42")
     assert Agent(guided, basic()).run(question).answer == "42"
     assert [opening in request["grammar"] for request in server.requests] == [False, True]
 
@@ -81,7 +90,7 @@ def test_a_failed_call_may_be_corrected(server, guided):
 
 
 def test_the_closing_round_shows_results_but_no_call_to_imitate(server, guided):
-    server.script(f"{GUIDED_CALL}\n<result", "It is 42.")
+    server.script(f"{GUIDED_CALL}\nThen answer", "It is 42.")
     assert Agent(guided, basic(), max_rounds=1).run("6 times 7?").answer == "It is 42."
     assert "= 42" in last_turn(server)
     assert "Tool:" not in to_json(server.requests[-1])

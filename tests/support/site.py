@@ -1,6 +1,7 @@
 """The real web application on a loopback port, and a small client that keeps cookies as a browser does."""
 
 import http.client
+import io
 import json
 import time
 from http.cookies import SimpleCookie
@@ -53,7 +54,8 @@ class RunningSite(Loopback):
 
 class Reply:
     def __init__(self, connection):
-        self._connection, self._response = connection, connection.getresponse()
+        self._connection, self._response = connection, io.BytesIO()  # for `close`, should no response come
+        self._response = connection.getresponse()
         self.status, self.headers = self._response.status, self._response.headers
         self.id = self.headers.get("X-Toolglass-Id")
 

@@ -112,7 +112,7 @@ async def _rate(base: str, quote: str) -> _Rate:
     },
 )
 async def get_exchange_rate(from_currency: str, to_currency: str, amount: float = 1) -> str:
-    """Convert money between currencies at the latest rate (汇率).
+    """Convert an amount between currencies at the latest rate (汇率, 美元, 欧元, 换成人民币).
 
     Args:
         from_currency: What the amount is in: a name or code, such as 泰铢 or CHF.

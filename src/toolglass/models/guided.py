@@ -4,6 +4,7 @@ Asked for a call outright, a small model calls something whatever the question. 
 """
 
 import json
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -20,7 +21,10 @@ NO_TOOL = f"{CHOICE}none\n"
 ANSWER, CHINESE_ANSWER = "Answer: ", "回答："
 THEN = "\nThen"
 _MOST_CALLS = 12
-_END_BIAS = -1.2  # a small model tends to stop after its first call, with half the question left
+_NONE, _NO_PLAN = " none", " answer"
+_AGAINST_STOPPING = -3.3  # a logit bias: a small model leans to answering with a step still to take
+_AGAINST_LAST_CALL = -1.5  # and to making one call where the question needs two
+_FIGURE = re.compile(r"-?\d+(?:\.\d+)?")
 _RESTATED_CHARACTERS = 400
 # "lenient" skips keywords that the engine cannot enforce; the argument check still applies them.
 _JSON_STYLE = {"lenient": True, "whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
@@ -32,7 +36,6 @@ def as_guided_setup(native: Setup, end_token: int) -> Setup:
     if not functions:
         return Setup(native.origin, "text", native.system, fields | {"messages": []}, {})
     fields["grammar"] = _grammar(allowed or functions, end_token, forced=bool(allowed))
-    fields["logit_bias"] = [[end_token, _END_BIAS]]
     fields["messages"] = alternating([("system", lesson.RULES), *_turns(lesson.examples(), {}, choosing=True)])
     tools = "\n".join(["From now on the tools are:", *map(signature, functions)])
     return Setup(native.origin, "text", "\n".join(filter(None, [native.system, tools])), fields, native.names)
@@ -55,10 +58,9 @@ def _grammar(functions: list[dict[str, Any]], end_token: int, *, forced: bool) -
             f"start: reply <[{end_token}]>",
             "reply: calls" if forced else "reply: calls | opening TEXT",
             r"TEXT: /\S(.|\n)*/",
-            rf'calls: call ("\n" call){{0,{_MOST_CALLS - 1}}} ("\n" (PLAN | STRAY))?',
+            # Allowed to stop after a call, a small model does so with half the question left.
+            rf'calls: (call "\n"){{1,{_MOST_CALLS}}} PLAN',
             r"PLAN: /Then [^\n]{1,80}/",
-            # A model that starts to make up the result is stopped there, not pushed into another call.
-            "STRAY: /[A-Za-z<]{1,8}/ & ~/(Tool|Then).*/",
             "call: " + " | ".join(f"call{number}" for number in range(len(functions))),
             *rules,
             f"opening: {json.dumps(NO_TOOL)}",  # last, for `fields_for` to extend
@@ -66,11 +68,16 @@ def _grammar(functions: list[dict[str, Any]], end_token: int, *, forced: bool) -
     )
 
 
+def _written_plan(message: AssistantMessage) -> str:
+    return (message.raw or "").partition(THEN)[2] or _NO_PLAN
+
+
 def _plan(talk: Sequence[Message]) -> str | None:
     """What the model said it would do with the results that end `talk`. Empty if nothing, None if one failed."""
     for message in reversed(talk):
         if isinstance(message, AssistantMessage):
-            return (message.raw or "").partition(THEN)[2]
+            plan = _written_plan(message)
+            return "" if plan.startswith(_NO_PLAN) else plan
         if isinstance(message, ToolMessage) and not message.ok:
             return None
     return ""
@@ -82,27 +89,38 @@ def _answer_opening(question: str) -> str:
 
 def fields_for(setup: Setup, talk: Sequence[Message]) -> dict[str, Any]:
     """Only results can be answered outright. Offered that on a question, the model guesses the time of day."""
-    if "grammar" not in setup.fields or not talk or not isinstance(talk[-1], ToolMessage) or _plan(talk):
+    if "grammar" not in setup.fields:
         return setup.fields
-    fields = {name: value for name, value in setup.fields.items() if name != "logit_bias"}
+    if not talk or not isinstance(talk[-1], ToolMessage):
+        return setup.fields | {"logit_bias": [[_NO_PLAN, _AGAINST_STOPPING], [THEN.strip(), _AGAINST_LAST_CALL]]}
+    if _plan(talk):
+        return setup.fields | {"logit_bias": [[_NONE, _AGAINST_STOPPING]]}
     question = next((message.content for message in reversed(talk) if isinstance(message, UserMessage)), "")
-    return fields | {"grammar": f"{fields['grammar']} | {to_json(_answer_opening(question))}"}
+    return setup.fields | {"grammar": f"{setup.fields['grammar']} | {to_json(_answer_opening(question))}"}
 
 
-def _after_results(question: str, plan: str | None) -> str:
+def _outcome(question: str, result: str) -> str:
+    """Where a result repeats the question's figure, a small model goes on with that one unless shown the new one."""
+    given, figures = set(_FIGURE.findall(question)), _FIGURE.findall(result)
+    new = [figure for figure in figures if figure not in given]
+    return new[0] if new and len(new) < len(figures) else "the result"
+
+
+def _after_results(question: str, plan: str | None, results: Sequence[Message]) -> str:
     """Reminds the model of its own plan, or of the question. Without that, it makes the same call again."""
-    if plan:
-        return f"Take the new figure in the result, and choose a tool to{plan}"
-    restated = question if len(question) <= _RESTATED_CHARACTERS else "…"
     if plan is None:
         return "That failed. Correct the call, or answer with what failed."
+    if plan:
+        outcomes = dict.fromkeys(_outcome(question, result.content) for result in results)
+        return f"Now take {' and '.join(outcomes)} and choose a tool to{plan}"
+    restated = question if len(question) <= _RESTATED_CHARACTERS else "…"
     return f"根据结果用中文回答：{restated}" if has_chinese(question) else f"Answer from the result: {restated}"
 
 
 def _written_calls(message: AssistantMessage, names: dict[str, str]) -> str:
     calls = [written_call(call, names) for call in message.tool_calls]
     lines = [f"{CHOICE}{call['name']} {json.dumps(call['arguments'], ensure_ascii=False)}" for call in calls]
-    return "\n".join(lines) + "".join((message.raw or "").partition(THEN)[1:])
+    return "\n".join(lines) + THEN + _written_plan(message)
 
 
 def _turns(talk: Sequence[Message], names: dict[str, str], *, choosing: bool) -> list[Turn]:
@@ -112,7 +130,8 @@ def _turns(talk: Sequence[Message], names: dict[str, str], *, choosing: bool) ->
         if isinstance(message, ToolMessage):
             turns.append(("user", enclosed("result", message.content)))
             if at + 1 == len(talk) or not isinstance(talk[at + 1], ToolMessage):
-                turns.append(("user", _after_results(question, _plan(talk[asked_at : at + 1]) if choosing else "")))
+                step = talk[asked_at : at + 1]
+                turns.append(("user", _after_results(question, _plan(step) if choosing else "", step[1:])))
         elif not isinstance(message, AssistantMessage):
             question = message.content
             turns.append(("user", question))
@@ -126,8 +145,8 @@ def _turns(talk: Sequence[Message], names: dict[str, str], *, choosing: bool) ->
 
 
 def as_guided_messages(setup: Setup, system: str, talk: Sequence[Message], note: str) -> list[dict[str, Any]]:
-    opening: list[Turn] = (
-        [("user", system), ("assistant", NO_TOOL + "OK.")] if setup.names else [("system", system)] * bool(system)
-    )
+    opening: list[Turn] = [("system", system)] * bool(system)
+    if setup.names:
+        opening = [("user", f"{system}\n\n{lesson.LAST_REQUEST}"), ("assistant", NO_TOOL + lesson.LAST_REPLY)]
     turns = _turns([*talk, UserMessage(note)] if note else talk, setup.names, choosing=bool(setup.names))
     return [*setup.fields["messages"], *alternating(opening + turns)]

@@ -9,6 +9,8 @@ find_book(title: string, year?: integer): Find a book in the library.
 get_price(item: string, count?: integer): Get what an item costs in the shop.
 opening_hours(branch?: string): Get when the shop is open.
 work_out(formula: string): Do a sum."""
+# The turn that lists the real tools needs a reply. Were it just "OK.", the model would say that to any request.
+LAST_REQUEST, LAST_REPLY = "写一句关于大海的话。", "大海一望无际。"
 
 
 def _calls(*calls: tuple[str, dict[str, object]], plan: str | None = None) -> AssistantMessage:
@@ -27,10 +29,14 @@ def examples() -> list[Message]:
         _result("书架 B-172"),
         _result("书架 A-6"),
         AssistantMessage("红楼梦在书架 B-172，西游记在书架 A-6。"),
+        UserMessage("What is 48 × 17?"),
+        _calls(("work_out", {"formula": "48 * 17"})),
+        _result("48 * 17 = 816"),
+        AssistantMessage("48 × 17 = 816."),
         UserMessage("Who wrote Hamlet?"),
         AssistantMessage("William Shakespeare wrote Hamlet."),
         UserMessage("Find the price of 12 pens, then share it among 4 people."),
-        _calls(("get_price", {"item": "pen", "count": 12}), plan="\nThen share it among 4 people"),
+        _calls(("get_price", {"item": "pen", "count": 12}), plan="\nThen divide by 4"),
         _result("12 pens = 31.80 (1 pen = 2.65)"),
         _calls(("work_out", {"formula": "31.80 / 4"})),
         _result("31.80 / 4 = 7.95"),
@@ -46,7 +52,7 @@ def examples() -> list[Message]:
         _result("9:00-17:30"),
         AssistantMessage("Emma is on shelf C-9, and Dracula was not found. We are open 9:00-17:30."),
         UserMessage("买 3 个面包，再减去 5 元，要付多少？"),
-        _calls(("get_price", {"item": "面包", "count": 3}), plan="\nThen 减去 5 元"),
+        _calls(("get_price", {"item": "面包", "count": 3}), plan="\nThen subtract 5"),
         _result("3 个面包 = 36.75 元（1 个 = 12.25 元）"),
         _calls(("work_out", {"formula": "36.75 - 5"})),
         _result("36.75 - 5 = 31.75"),
