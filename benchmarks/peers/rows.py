@@ -69,24 +69,24 @@ ROWS = {
         "ms",
         _cpu_ms(Script(), "streamed", 25),
         Target("10× less than the best peer", "peer", 1 / 10),
-        samples=7,
+        samples=15,
     ),
     "whole": Row(
         "The same run, no events read: CPU",
         "ms",
         _cpu_ms(Script(), "whole", 50),
         Target("2× less than the best peer", "peer", 1 / 2),
-        samples=7,
+        samples=15,
     ),
     "paced": Row(
         "One stream paced at 2 ms a chunk: CPU",
         "ms",
         _cpu_ms(Script(chunk_seconds=0.002), "streamed", 1),
         Target("2× less than the best peer", "peer", 1 / 2),
-        samples=5,
+        samples=11,
     ),
     "start": Row(
-        "Process start to first answer", "s", _start, Target("3× faster than the best peer", "peer", 1 / 3), samples=5
+        "Process start to first answer", "s", _start, Target("3× faster than the best peer", "peer", 1 / 3), samples=11
     ),
     "crowd": Row(
         "200 streams at once, each paced to 2.0 s",

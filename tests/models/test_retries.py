@@ -126,6 +126,13 @@ async def test_silence_gets_one_more_try(server):
     assert (error.kind, len(waits)) == ("timeout", 1)
 
 
+async def test_a_blocked_loop_is_not_the_servers_silence(server):
+    server.otherwise = raw(chunk(content="Ha"), 0.05, chunk(content="!"), *ending())
+    heard, model = Heard(), server.model(timeout=0.5, max_retries=0)
+    heard.text = lambda text: asyncio.get_running_loop().call_soon(time.sleep, 0.7)
+    assert (await model.reply(Request(model.setup("", []), [UserMessage("Hi")]), heard)).content == "Ha!"
+
+
 async def test_keep_alive_comments_do_not_hold_a_run_for_ever(server):
     server.otherwise = raw(*[b": waiting\n\n", 0.005] * 10_000)
     error, _ = await failure_of(server.model(timeout=0.05, max_retries=0))

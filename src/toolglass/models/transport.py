@@ -15,6 +15,7 @@ from toolglass.models.base import Listener, Request
 from toolglass.models.chunks import broken_reply
 from toolglass.models.endpoint import Endpoint
 from toolglass.models.failures import from_response
+from toolglass.models.silence import Silence
 
 if TYPE_CHECKING:
     from aiohttp import StreamReader
@@ -23,7 +24,6 @@ _CONNECT_SECONDS = 10.0
 _FIRST_WAIT_SECONDS = 0.5
 _LONGEST_WAIT_SECONDS = 60.0
 _ERROR_BODY_BYTES = 65_536
-_KEPT_ALIVE_SILENCES = 5  # how much longer a server may say nothing while it sends keep-alive comments
 
 
 class Transport:
@@ -55,18 +55,18 @@ class Transport:
     async def _attempt(self, body: bytes, assembler: Assembler) -> AssistantMessage:
         import aiohttp
 
-        began, patience = False, self._silence * _KEPT_ALIVE_SILENCES
-        deadline, clock = asyncio.timeout(patience), asyncio.get_running_loop().time
+        opened = await session()
+        began, silence = False, Silence(self._silence)
         try:
             async with (
-                deadline,
-                (await session()).post(
+                silence.limited(),
+                opened.post(
                     self._url,
                     data=body,
                     headers=self._headers,
                     proxy=proxy_for(self._url),
                     allow_redirects=False,  # the key is for this origin alone
-                    timeout=aiohttp.ClientTimeout(total=None, connect=_CONNECT_SECONDS, sock_read=self._silence),
+                    timeout=aiohttp.ClientTimeout(total=None, connect=_CONNECT_SECONDS),
                 ) as response,
             ):
                 if response.status != 200:
@@ -76,23 +76,21 @@ class Transport:
                         response.headers.get("Retry-After"),
                         self.endpoint.origin,
                     )
-                began, content, renewed = True, response.content, clock()
+                began, content = True, response.content
+                silence.heard(chunk=False)
                 while piece := await content.readany():
-                    if assembler.feed(piece) and (now := clock()) - renewed > self._silence:
-                        deadline.reschedule((renewed := now) + patience)
+                    silence.heard(chunk=assembler.feed(piece))
                     if assembler.done and not content.at_eof():
                         await _drain_briefly(content)
                         break
         except (aiohttp.ClientError, OSError) as error:
             if not assembler.finish_reason:  # after the finish, only the token counts can be missing
-                raise (_silent(patience) if deadline.expired() else self._failure(error, began)) from None
+                raise (_silent(silence.exceeded) if silence.exceeded else self._failure(error, began)) from None
         return assembler.finish()
 
     def _failure(self, error: Exception, began: bool) -> ModelError:
         import aiohttp
 
-        if isinstance(error, aiohttp.SocketTimeoutError):
-            return _silent(self._silence)
         if began:
             return broken_reply(say("the connection was lost", "连接已断开"))
         kind, why = explain_failure(error, self._url)
