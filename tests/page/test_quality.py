@@ -88,3 +88,14 @@ def test_no_view_has_a_serious_axe_finding_or_overflows(server, services, serve,
     for view, ready in {"tools": ".tool-card", "history": ".runs", "class": ".join-code"}.items():
         page.locator(f"nav a[href='#{view}']").click()
         check(ready)
+
+
+def test_the_newest_step_stays_in_sight(server, serve, visit):
+    def reply(body):
+        turns = len(body["messages"])
+        return calls(("calculate", {"expression": f"{turns} + 1"})) if body.get("tools") and turns < 12 else "Done."
+
+    server.otherwise = reply
+    page = visit(serve().origin, viewport={"width": 1280, "height": 600})
+    ask(page)
+    expect(page.locator(".side.react .step.answer")).to_be_in_viewport()

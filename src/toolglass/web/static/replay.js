@@ -21,7 +21,7 @@ export function replay(turn, stepwise) {
 
   function playOne() {
     const { mode, event } = script[played++];
-    turn.sides.get(mode)?.apply(event);
+    turn.draw(mode, event);
     if (played < script.length) return event;
     clearTimeout(timer);
     turn.pairs.hidden = false;

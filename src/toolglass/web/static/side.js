@@ -253,4 +253,4 @@ export class Side {
   }
 }
 
-const working = () => h("p", { class: "note working" }, say("Running", "运行中"));
+const working = () => h("p", { class: "note working" }, say("Waiting for the result", "等待结果"));

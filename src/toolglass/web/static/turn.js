@@ -6,6 +6,8 @@ import { replay } from "./replay.js";
 import { Side } from "./side.js";
 import { tag } from "./steps.js";
 
+const SLACK_PIXELS = 160; // text that streams in moves the end down between steps
+
 export class Turn {
   /**
    * @param {string} question
@@ -39,7 +41,7 @@ export class Turn {
 
   /** @param {SideEvent & {side: Mode}} event */
   apply(event) {
-    this.sides.get(event.side)?.apply(event);
+    this.draw(event.side, event);
     if (event.type !== "finished") return;
     this.endings.set(event.side, event);
     if (event.pairs) fill(this.pairs, event.pairs.map(pairView));
@@ -54,6 +56,18 @@ export class Turn {
       h("span", { class: "note" }, `${event.run.model} · ${moment(event.run.started_at)}`),
       h("span", { class: "row" }, replays, this.backend.actions),
     );
+  }
+
+  /**
+   * Keeps the newest step in sight, unless the reader has scrolled away from it.
+   * @param {Mode} mode
+   * @param {SideEvent} event
+   */
+  draw(mode, event) {
+    const hidden = () => this.element.getBoundingClientRect().bottom - innerHeight;
+    const follows = event.type === "step" && hidden() <= SLACK_PIXELS;
+    this.sides.get(mode)?.apply(event);
+    if (follows && hidden() > 0) scrollBy(0, hidden());
   }
 
   /** @param {EntryView} view */
