@@ -73,7 +73,7 @@ def _sheet(sheet: workbook.Sheet) -> str:
 
 def _table(rows: Iterable[delimited.Row]) -> str:
     """Commas between cells, without the empty rows and the empty margins."""
-    filled = [row for row in rows if any(row)]
+    filled = [tuple(row) for row in rows if any(row)]  # unlike lists, these add nothing to the collector's pauses
     used = {place for row in filled for place, cell in enumerate(row) if cell}
     left, right = min(used, default=0), max(used, default=0) + 1
     return unicodedata.normalize("NFC", as_csv(row[left:right] for row in filled))
