@@ -1,6 +1,6 @@
 """A hall of browsers against one real `toolglass serve`, all on loopback. Prints a Markdown section. Linux only.
 
-python benchmarks/hall.py                  # everything, in under three minutes
+python benchmarks/hall.py                  # everything, in about four minutes
 python benchmarks/hall.py --browsers 300   # one hall, with the class-wide limit lifted
 """
 

@@ -27,4 +27,6 @@ class Baseline(Model):
     def setup(self, system, tools, tool_choice=None):
         offer = ChatModel.setup(self, "", tools)
         prompt = PROMPT.replace("{{ tools }}", json.dumps(offer.fields["tools"]))
-        return Setup(self.endpoint.origin, "text", prompt, super().setup("", []).fields, offer.names)
+        fields = super().setup("", []).fields
+        del fields["messages"]  # their presence would mark the reply as guided text, which has no <tool_call>
+        return Setup(self.endpoint.origin, "text", prompt, fields, offer.names)
