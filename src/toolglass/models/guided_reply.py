@@ -8,7 +8,7 @@ from toolglass.models.calls import new_call_id
 from toolglass.models.guided import ANSWER, CHINESE_ANSWER, CHOICE, NO_TOOL
 
 
-def _answer_opening(written: str) -> str:
+def _opening_of(written: str) -> str:
     """The opening that a reply which begins like this has, if it is an answer."""
     return next((opening for opening in (ANSWER, CHINESE_ANSWER) if written[:1] == opening[0]), NO_TOOL)
 
@@ -21,7 +21,7 @@ class AnswerOnly(Listener):
         self._opening = ""
 
     def text(self, text: str) -> None:
-        wanted = _answer_opening(self._opening or text)
+        wanted = _opening_of(self._opening or text)
         missing = len(wanted) - len(self._opening)
         self._opening += text[:missing]
         if self._opening == wanted and text[missing:]:
@@ -36,7 +36,7 @@ def read_guided(reply: AssistantMessage, setup: Setup) -> AssistantMessage:
     written = reply.content if reply.raw is None else reply.raw
     reply.raw, reply.content, reply.tool_calls = written, "", []
     if written.startswith(NO_TOOL) or not written.startswith(CHOICE):
-        reply.content = written.removeprefix(_answer_opening(written))
+        reply.content = written.removeprefix(_opening_of(written))
         return reply
     real_names = {wire: name for name, wire in setup.names.items()}
     lines = written.split("\n")
