@@ -9,7 +9,7 @@ from support.loopback import closed_port
 from support.model_server import ModelServer
 from support.services import Services
 
-from toolglass.core import fetch
+from toolglass.core import fetch, secrets
 from toolglass.core.secrets import is_secret_name, rescan_environment
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150, database=None)
@@ -42,6 +42,12 @@ def isolated(monkeypatch, tmp_path_factory):
     monkeypatch.setattr("locale.getlocale", lambda *_: ("en_US", "UTF-8"))
     fetch._cache.clear()
     rescan_environment()
+    earlier = set(secrets._living)
+    yield
+    # Otherwise this test's keys are masked in later tests, until the collector happens to run.
+    with secrets._lock:
+        secrets._living.intersection_update(earlier)
+        secrets._spellings.cache_clear()
 
 
 @pytest.fixture

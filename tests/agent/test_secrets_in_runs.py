@@ -2,6 +2,7 @@
 
 import json
 import logging
+from string import ascii_letters, digits
 from urllib.parse import quote
 
 import pytest
@@ -9,6 +10,8 @@ from support.model_server import calls, chunk, ending, fails, raw
 from support.replies import split
 
 from toolglass import Agent, Artifact, Context, Link, ModelError, Result, UserMessage, tool
+from toolglass.core.secrets import new_secret
+from toolglass.models.markup import Gate
 
 KEY, OTHER, HEADER = "sk-Zq0123456789abcdef", "tvly-Zq9876543210", "Zq-gateway-token-1"
 PASSWORD = 'Zq"pass\\word/1'
@@ -72,6 +75,14 @@ async def test_from_the_model_one_character_at_a_time(server, model, played, sec
 
     for kind in ("text", "reasoning"):
         assert "".join(event.text for event in events if event.type == kind) == "It is [hidden]."
+
+
+def test_secrets_of_our_own_making_never_hold_back_ordinary_text():
+    ours = tuple(new_secret().value for _ in range(500))
+    for last in ascii_letters + digits + "-":
+        assert Gate(ours).feed(f"Let me t{last}") == f"Let me t{last}"
+    assert len(set(ours)) == 500
+    assert Gate(ours).feed(f"It is {ours[0]}") == "It is "
 
 
 def test_in_a_round_by_hand(server, model):

@@ -35,6 +35,11 @@ class Secret:
         return MASK
 
 
+def new_secret() -> Secret:
+    """Its start is fixed and unlike prose, since a stream holds back any text that might begin a secret."""
+    return Secret("_tg" + os.urandom(16).hex())
+
+
 def is_secret_name(name: str) -> bool:
     """Whether an environment variable of this name is taken to hold a secret."""
     return _SECRET_NAME.search(name) is not None

@@ -3,7 +3,6 @@
 import asyncio
 import atexit
 import os
-import secrets
 import subprocess
 import sys
 import tempfile
@@ -18,7 +17,7 @@ from toolglass.core.fetch import fetch
 from toolglass.core.jsonio import encode
 from toolglass.core.language import current_lang, say
 from toolglass.core.run import Protocol, Setup
-from toolglass.core.secrets import Secret, is_secret_name
+from toolglass.core.secrets import is_secret_name, new_secret
 from toolglass.models.base import Listener
 from toolglass.models.embedded.catalog import candidates, models_folder
 from toolglass.models.embedded.prefix import load_prefix
@@ -59,7 +58,7 @@ class Engine:
         candidates(model)  # a mistyped path should fail now, not at the first question
         self._model = model
         self._lock = threading.Lock()
-        self._key = Secret(secrets.token_urlsafe(24))
+        self._key = new_secret()
         self._process: subprocess.Popen[bytes] | None = None
         self._endpoint: Endpoint | None = None
         self._prefix_loaded, self._reading_prefix = False, threading.Lock()

@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from toolglass.core.errors import ConfigError
 from toolglass.core.language import say
-from toolglass.core.secrets import Secret
+from toolglass.core.secrets import Secret, new_secret
 from toolglass.web.config import ClassConfig, Limits
 from toolglass.web.hosting.rate import Rate
 from toolglass.web.refusal import Refusal
@@ -83,8 +83,8 @@ def _recall(known: dict[str, T], key: str, new: T | None = None) -> T | None:
 class Door:
     def __init__(self, config: ClassConfig, host: Visitor) -> None:
         self._limits, self._host = config.limits, host
-        self.token = Secret(config.token or secrets.token_urlsafe(16))
-        self.teacher_secret = Secret(config.teacher_secret or secrets.token_urlsafe(24))
+        self.token = Secret(config.token) if config.token else new_secret()
+        self.teacher_secret = Secret(config.teacher_secret) if config.teacher_secret else new_secret()
         if self.token.value == self.teacher_secret.value:
             raise ConfigError(
                 say("The teacher's secret must differ from the class's token.", "教师密钥不能与课堂令牌相同。")
