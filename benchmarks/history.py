@@ -1,5 +1,6 @@
 """The cost of saving runs, and of a history of 50,000. Usage: python benchmarks/history.py [COUNT]"""
 
+import dataclasses
 import os
 import statistics
 import sys
@@ -30,7 +31,10 @@ async def real_events(model):
 def copies(events, number):
     """One run's events, as those of another question."""
     id, about = os.urandom(8).hex(), {"question": f"第{number}题：12345 × 6789 等于多少？", "started_at": time.time()}
-    first, last = replace(events[0], **about), replace(events[-1], run=replace(events[-1].run, id=id, **about))
+    first, last = (
+        replace(events[0], **about),
+        replace(events[-1], run=dataclasses.replace(events[-1].run, id=id, **about)),
+    )
     return [replace(event, run_id=id) for event in (first, *events[1:-1], last)]
 
 

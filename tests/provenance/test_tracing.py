@@ -1,7 +1,11 @@
 import asyncio
+import copy
+import dataclasses
+import pickle
 import threading
 from decimal import Decimal
 
+import msgspec
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
@@ -9,7 +13,7 @@ from support.docs import run_examples
 from support.labelled_answers import made_run, score
 from support.model_server import calls, one_round
 
-from toolglass import Agent, Run
+from toolglass import Agent, Run, UserMessage
 from toolglass.agent import provenance
 from toolglass.agent.provenance import trace
 from toolglass.builtin import calculate
@@ -136,6 +140,34 @@ def test_both_sides_are_traced_when_they_finish(server):
     assert [(figure.text, figure.source) for figure in both.plain.provenance] == [("42", None)]
     assert (both.react.provenance[-1].start, both.react.provenance[-1].source) == (8, both.react.actions[0].call_id)
     assert Run.from_json(both.react.to_json()) == both.react
+
+
+@pytest.mark.parametrize(
+    "passed_on",
+    [
+        lambda run: run,
+        lambda run: Run.from_json(run.to_json()),
+        lambda run: msgspec.convert(msgspec.to_builtins(run), Run),
+        lambda run: pickle.loads(pickle.dumps(run)),
+        copy.deepcopy,
+        dataclasses.replace,
+    ],
+)
+def test_figures_are_those_of_the_finished_run_however_late_they_are_read(server, passed_on):
+    run = Agent(server.script("It is 5, not 6.").model()).run("Is it 5?")
+    run.messages[:] = [UserMessage("Or 6?")]
+    figures = passed_on(run).provenance
+    assert type(figures) is list
+    assert [(figure.text, figure.source) for figure in figures] == [("5", "question"), ("6", None)]
+
+
+def test_a_short_run_is_traced_once_and_only_if_asked(server, monkeypatch):
+    traced = []
+    monkeypatch.setattr(provenance, "trace", lambda run: traced.append(run.id) or [])
+    run = Agent(server.script("It is 5.").model()).run("Go.")
+    assert traced == []
+    assert run.provenance is run.provenance
+    assert traced == [run.id]
 
 
 async def test_a_run_cancelled_while_it_is_traced_still_finishes(server, monkeypatch):

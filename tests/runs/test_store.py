@@ -3,9 +3,9 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
-from msgspec.structs import replace
 from support.model_server import calls
 
 from toolglass import Agent, request_body

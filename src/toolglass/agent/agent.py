@@ -5,10 +5,9 @@ import inspect
 import os
 import time
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any, TypedDict, Unpack, cast
-
-from msgspec.structs import replace
 
 from toolglass.agent.approval import Approver, Decision
 from toolglass.agent.batch import Workbench
@@ -164,7 +163,7 @@ class Agent:
         decided = {run.pending[0].id: decisions} if isinstance(decisions, bool) else dict(decisions or {})
         if unknown := decided.keys() - {call.id for call in run.pending}:
             raise ConfigError(f"{min(unknown)!r} is not the id of a call in run.pending.")
-        lists = {name: list(getattr(run, name)) for name in ("steps", "messages", "rounds", "setups")}
+        lists: dict[str, Any] = {name: list(getattr(run, name)) for name in ("steps", "messages", "rounds", "setups")}
         loop = self._loop(replace(run, stop_reason="interrupted", **lists), cast("RunOptions", options), decided)
         return await _result(loop, on_step)
 

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from toolglass.core.events import Event, Finished, Loading, Progress, ReasoningDelta, Reset, StepAdded, TextDelta
@@ -15,7 +16,7 @@ from toolglass.core.threads import in_thread
 from toolglass.models.base import Listener
 
 Sink = Callable[[Event], None]
-_TRACED_ON_THE_LOOP = 4000  # characters; below this, handing over to a thread costs more than the work
+_TRACED_WHEN_READ = 4000  # characters; a longer run is traced on a thread, or reading it could hold up an event loop
 
 
 class Recorder(Listener):
@@ -45,9 +46,7 @@ class Recorder(Listener):
         run.duration = self.now()
         try:
             if run.answer:
-                run.provenance = await _traced(run)
-        except Exception:  # an answer is worth more than its annotations
-            logging.getLogger("toolglass").exception("The figures of run %s could not be traced.", run.id)
+                await _add_provenance(run)
         finally:
             self.emit(Finished(run))
 
@@ -67,11 +66,23 @@ class Recorder(Listener):
         return report
 
 
-async def _traced(run: Run) -> list[Figure]:
+async def _add_provenance(run: Run) -> None:
+    size = sum(len(step.text) for step in run.steps) + sum(len(message.content) for message in run.messages)
+    if size <= _TRACED_WHEN_READ:
+        # From a copy, since callers go on to add to `run.messages`.
+        run.trace_when_read(partial(_traced, replace(run, steps=[*run.steps], messages=[*run.messages])))
+    else:
+        run.provenance = await in_thread(partial(_traced, run))
+
+
+def _traced(run: Run) -> list[Figure]:
     from toolglass.agent.provenance import trace
 
-    size = sum(len(step.text) for step in run.steps) + sum(len(message.content) for message in run.messages)
-    return trace(run) if size <= _TRACED_ON_THE_LOOP else await in_thread(partial(trace, run))
+    try:
+        return trace(run)
+    except Exception:  # an answer is worth more than its annotations
+        logging.getLogger("toolglass").exception("The figures of run %s could not be traced.", run.id)
+        return []
 
 
 def _running_loop() -> asyncio.AbstractEventLoop | None:

@@ -35,8 +35,10 @@ def from_json(text: str | bytes, kind: type[T]) -> T:
         raise ConfigError(say(f"Cannot read this JSON: {error}", f"无法读取此 JSON：{error}")) from None
 
 
-class Record(msgspec.Struct):
+class RoundTrips:
     """A value that round-trips through JSON."""
+
+    __slots__ = ()
 
     def to_json(self) -> str:
         return to_json(self)
@@ -47,3 +49,7 @@ class Record(msgspec.Struct):
     @classmethod
     def from_json(cls, text: str | bytes) -> Self:
         return from_json(text, cls)
+
+
+class Record(msgspec.Struct, RoundTrips):
+    pass

@@ -1,10 +1,10 @@
 """The record of one question: its steps, its messages and each request to the model."""
 
-from typing import Any, Literal
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal
 
-import msgspec
-
-from toolglass.core.jsonio import Record
+from toolglass.core.jsonio import Record, RoundTrips
 from toolglass.core.language import Lang
 from toolglass.core.messages import Message, ToolCall, Usage
 from toolglass.core.steps import Action, Step
@@ -66,7 +66,8 @@ class Figure(Record):
     """The untraced inputs from which the source calculated this figure."""
 
 
-class Run(Record, kw_only=True):
+@dataclass(kw_only=True)  # not a Struct, whose fields cannot be worked out late
+class Run(RoundTrips):
     id: str
     question: str
     mode: Mode
@@ -82,19 +83,32 @@ class Run(Record, kw_only=True):
     """A run that never reached its end keeps this default."""
     error: str | None = None
     error_kind: str | None = None
-    usage: Usage = msgspec.field(default_factory=Usage)
-    steps: list[Step] = []
-    messages: list[Message] = []
-    rounds: list[Round] = []
-    setups: list[Setup] = []
-    pending: list[ToolCall] = []
+    usage: Usage = field(default_factory=Usage)
+    steps: list[Step] = field(default_factory=list)
+    messages: list[Message] = field(default_factory=list)
+    rounds: list[Round] = field(default_factory=list)
+    setups: list[Setup] = field(default_factory=list)
+    pending: list[ToolCall] = field(default_factory=list)
     """The calls that a paused run has yet to make."""
-    provenance: list[Figure] = []
+    provenance: list[Figure] = field(default_factory=list)
     """The figures of the answer, in order."""
 
     @property
     def actions(self) -> list[Action]:
         return [step for step in self.steps if isinstance(step, Action)]
+
+    def trace_when_read(self, trace: Callable[[], list[Figure]]) -> None:
+        """Leave `provenance` unset until something reads it, as comparing, printing or encoding the run also does."""
+        vars(self)["_trace"] = trace
+        del self.provenance
+
+    if not TYPE_CHECKING:  # or a type checker would accept any name
+
+        def __getattr__(self, name: str) -> list[Figure]:
+            if name != "provenance":
+                return object.__getattribute__(self, name)
+            self.provenance = self._trace()
+            return self.provenance
 
 
 class Comparison(Record):

@@ -3,13 +3,12 @@
 from typing import Any, TypeVar
 
 import msgspec
-from msgspec.structs import asdict
 
-from toolglass.core.jsonio import Record, encode
+from toolglass.core.jsonio import RoundTrips, encode
 from toolglass.core.run import Run
 from toolglass.core.secrets import known_secrets, redact
 
-R = TypeVar("R", bound=Record)
+R = TypeVar("R", bound=RoundTrips)
 
 
 def _masked(value: Any) -> Any:
@@ -19,9 +18,10 @@ def _masked(value: Any) -> Any:
         return {_masked(key): _masked(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [_masked(item) for item in value]
-    if not isinstance(value, Record):
+    if not isinstance(value, RoundTrips):
         return value
-    copy = type(value)(**{name: _masked(item) for name, item in asdict(value).items()})
+    names = value.__struct_fields__ if isinstance(value, msgspec.Struct) else vars(value)
+    copy = type(value)(**{name: _masked(getattr(value, name)) for name in names})
     if isinstance(value, Run) and isinstance(copy, Run) and copy.answer != value.answer:
         from toolglass.agent.provenance import trace
 
@@ -29,7 +29,7 @@ def _masked(value: Any) -> Any:
     return copy
 
 
-def masked_json(record: Record) -> bytes:
+def masked_json(record: RoundTrips) -> bytes:
     data = encode(record)
     if any(encode(secret.encode(errors="replace").decode())[1:-1] in data for secret in known_secrets()):
         # Field by field, since a key may also read like a number or a piece of the JSON's own structure.
