@@ -95,6 +95,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("suite")
     parser.add_argument("way", choices=["choice", "whole", "plain", "baseline"])
+    parser.add_argument("--model", default="local", help="give each model its own --keep")
     parser.add_argument("--tuning", action="store_true")
     parser.add_argument("--limit", type=int)
     parser.add_argument("--keep", type=Path, default=Path("small-model-results"))
@@ -102,7 +103,7 @@ def main():
     is_basic, mode = given.suite == "basic", "choice" if given.way == "baseline" else given.way
     cases = basic_cases(given.tuning) if is_basic else bfcl_cases(given.suite, given.tuning)
     cases = [(suite, case) for suite, case in cases if case.is_scored_in(mode)][: given.limit]
-    model = (Baseline if given.way == "baseline" else Model)("local", max_tokens=MOST_TOKENS)
+    model = (Baseline if given.way == "baseline" else Model)(given.model, max_tokens=MOST_TOKENS)
     given.keep.mkdir(parents=True, exist_ok=True)
     found = []
     for result in results(cases, model, mode, given.keep / f"{'basic' if is_basic else 'bfcl'}-{given.way}.jsonl"):
