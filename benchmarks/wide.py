@@ -38,7 +38,7 @@ Work = Callable[[], Awaitable[object]]
 class Bench:
     """What one case works with. All that it opens is closed after it."""
 
-    def __init__(self, folder: Path, base_url: str, site: "Site", opened: AsyncExitStack) -> None:
+    def __init__(self, folder: Path, base_url: str, site: Site, opened: AsyncExitStack) -> None:
         self.folder, self.base_url, self.site, self.opened = folder, base_url, site, opened
         self.probe: Work = lambda: asyncio.sleep(0)
         """A trip through the event loop that must stay free: this process's, or the server's."""

@@ -2,6 +2,7 @@
 
 import os
 from contextlib import ExitStack
+from importlib.util import find_spec
 
 import pytest
 from hypothesis import settings
@@ -48,6 +49,12 @@ def isolated(monkeypatch, tmp_path_factory):
     with secrets._lock:
         secrets._living.intersection_update(earlier)
         secrets._spellings.cache_clear()
+
+
+@pytest.fixture
+def ocr():
+    if not find_spec("onnxruntime"):
+        pytest.skip("ONNX Runtime is not installed; it has no build for Python 3.15")
 
 
 @pytest.fixture

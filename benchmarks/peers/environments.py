@@ -25,7 +25,7 @@ REQUIREMENTS = {
     "pydantic-ai": ["pydantic-ai-slim[openai]==2.85.0"],
     "openai-agents": ["openai-agents==0.30.0"],
     "agno": ["agno==3.3.7", "openai"],
-    "smolagents": ["smolagents[openai]==1.26.0"],
+    "smolagents": ["smolagents[openai]==1.26.1"],
     FLOOR: ["aiohttp", "msgspec"],
 }
 _QUIET = {

@@ -31,7 +31,7 @@ class Received(NamedTuple):
 
 
 _Fixed = str | ToolCall | Sequence[ToolCall] | AssistantMessage | Exception
-Reply = _Fixed | Callable[[Received], _Fixed]
+type Reply = _Fixed | Callable[[Received], _Fixed]
 
 
 def call(tool: str | AnyTool, arguments: Mapping[str, Any] | str | None = None, /, **named: Any) -> ToolCall:

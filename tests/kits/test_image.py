@@ -4,13 +4,14 @@ import base64
 import io
 import os
 import socket
+import sys
 
 import pytest
 from aiohttp import web
 from PIL import Image, ImageDraw, ImageFont
 from support.loopback import Loopback
 
-from toolglass import ToolError
+from toolglass import ConfigError, ToolError
 from toolglass.builtin import image
 
 RED, BLUE, WHITE = (255, 0, 0), (0, 0, 255), (255, 255, 255)
@@ -112,7 +113,7 @@ def test_a_refusal_changes_nothing(edit, tmp_path, changes, cause):
 
 
 @pytest.fixture
-def recognised(kit, tmp_path, monkeypatch):
+def recognised(ocr, kit, tmp_path, monkeypatch):
     def forbidden(*_, **__):
         raise AssertionError("OCR must not use the network")
 
@@ -156,6 +157,13 @@ def test_white_text_on_a_clear_background(recognised):
 
 def test_a_blank_sliver(recognised):
     assert recognised((3000, 1), {}) == "No text was recognised in sheet.png."
+
+
+def test_without_onnx_runtime_the_way_out_is_named(kit, tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "onnxruntime", None)
+    Image.new("RGB", (8, 8)).save(tmp_path / "sheet.png")
+    with pytest.raises(ConfigError, match="Python 3.14" if sys.version_info >= (3, 15) else "pip install"):
+        kit["read_image_text"]("sheet.png")
 
 
 class Studio(Loopback):

@@ -49,6 +49,7 @@ def test_a_slip_is_mended_and_the_original_kept(text, repair):
         '{"a": 1e999}',
         '{"a": "\\ud83d"}',
         '{"a": ' + "[" * 200 + "]" * 200 + "}",
+        '{"a": ' + "[" * 5000 + "]" * 5000 + "}",  # past Python's recursion limit, but not the decoder's
         '{"a": ' + "[" * 100_000 + "]" * 100_000 + "}",
         '{"a": ' + "9" * 5000 + "}",
     ],

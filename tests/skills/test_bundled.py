@@ -77,7 +77,7 @@ def test_documents_summarises_a_pdf_into_word(tmp_path):
     assert guide.text.startswith("# Summarising") and "Visits rose to 48200" in read_back.text
 
 
-def test_images_reads_a_receipt_and_makes_a_small_copy(tmp_path):
+def test_images_reads_a_receipt_and_makes_a_small_copy(ocr, tmp_path):
     shrink = call("edit_image", path="receipt.png", output="small.jpg", width=400)
     carry_out("images", tmp_path, shrink, call("read_image_text", path="receipt.png"), last)
 

@@ -142,7 +142,7 @@ class ModelServer(Loopback):
                         await asyncio.sleep(0.005)
                 elif piece:
                     await asyncio.sleep(piece)
-        except (asyncio.CancelledError, ConnectionError):
+        except asyncio.CancelledError, ConnectionError:
             self.hung_up.set()
         return response
 

@@ -32,9 +32,9 @@ from toolglass.skills.loading import Kits, SkillSources, load_skills
 from toolglass.tools.toolkit import Toolkit, ToolSource
 
 MAX_QUESTION_CHARACTERS = 2_000_000
-History = Iterable[Message | Mapping[str, Any]]
-OnStep = Callable[[Step], object]
-Decisions = bool | Mapping[str, Decision] | None
+type History = Iterable[Message | Mapping[str, Any]]
+type OnStep = Callable[[Step], object]
+type Decisions = bool | Mapping[str, Decision] | None
 
 
 class ResumeOptions(TypedDict, total=False):

@@ -17,9 +17,9 @@ class Pause(enum.Enum):
 PAUSE: Final = Pause.PAUSE
 """Return this from `approve` to stop the run here, and decide later with `Agent.resume`."""
 
-Decision = bool | str | Mapping[str, Any] | Pause | None
+type Decision = bool | str | Mapping[str, Any] | Pause | None
 """True allows; a mapping allows with those arguments; False, None or a reason refuses; `PAUSE` pauses."""
-Approver = Callable[[ToolCall], Decision | Awaitable[Decision]]
+type Approver = Callable[[ToolCall], Decision | Awaitable[Decision]]
 
 
 async def ask(approver: Approver, call: ToolCall) -> Decision:

@@ -25,7 +25,7 @@ _SHOWN_ARGUMENTS = 2000
 
 
 class Call:
-    def __init__(self, request: ToolCall, clock: Callable[[], float], on_settled: Callable[["Call"], None]) -> None:
+    def __init__(self, request: ToolCall, clock: Callable[[], float], on_settled: Callable[[Call], None]) -> None:
         self.request = request
         self.tool: AnyTool | None = None
         self.checked: Checked | None = None
@@ -42,7 +42,7 @@ class Call:
         self._http: list[Exchange] = []
         self._started = self._ended = 0.0
 
-    def look_up(self, toolbox: "Toolbox") -> None:
+    def look_up(self, toolbox: Toolbox) -> None:
         self.tool = toolbox.get(self.request.name)
         if self.tool:
             self.check(self.request)

@@ -61,7 +61,7 @@ class _Unit:
 
     start: int
     end: int
-    opener: "_Unit | None"
+    opener: _Unit | None
     """The user message that began this turn."""
     tokens: int = 0
     kept: bool = False

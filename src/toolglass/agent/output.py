@@ -27,7 +27,7 @@ def read_output(tool: AnyTool, text: str) -> list[Any]:
     """The typed answer that a model wrote as JSON text instead of calling the tool: one value, or none."""
     try:
         value = mend_json(text.strip())[0]
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return []
     for arguments in (value, {"answer": value}):
         try:

@@ -15,7 +15,7 @@ from toolglass.core.steps import Step
 from toolglass.core.threads import in_thread
 from toolglass.models.base import Listener
 
-Sink = Callable[[Event], None]
+type Sink = Callable[[Event], None]
 _TRACED_WHEN_READ = 4000  # characters; a longer run is traced on a thread, or reading it could hold up an event loop
 
 

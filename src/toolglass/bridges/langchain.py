@@ -1,7 +1,5 @@
 """Our tools as LangChain's. The other direction needs no call: pass a LangChain tool wherever a tool goes."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, overload
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from toolglass.core.errors import ToolError
 from toolglass.core.language import say
 
-Number = Fraction | float
+type Number = Fraction | float
 MAX_DIGITS = 4000
 _MAX_BITS = int(MAX_DIGITS * math.log2(10))
 _SIGNIFICANT = 15

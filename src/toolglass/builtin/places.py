@@ -3,7 +3,7 @@
 import asyncio
 import re
 import unicodedata
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 
@@ -13,7 +13,6 @@ from toolglass.core.language import has_chinese, say
 from toolglass.core.settings import setting
 from toolglass.core.steps import Link
 
-T = TypeVar("T")
 CREDIT = Link("Open-Meteo.com (CC BY 4.0)", "https://open-meteo.com/")
 _CACHE_SECONDS = 86_400
 _MAX_NAME = 200
@@ -46,7 +45,7 @@ class _Found(msgspec.Struct):
     results: list[Place] = []
 
 
-async def ask_open_meteo(url: str, params: dict[str, Any], shape: type[T], cache_for: float = 0.0) -> T:
+async def ask_open_meteo[T](url: str, params: dict[str, Any], shape: type[T], cache_for: float = 0.0) -> T:
     response = await fetch(url, params, cache_for=cache_for)
     if response.status == 200:
         return response.json(shape)

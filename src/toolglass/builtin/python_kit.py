@@ -1,7 +1,5 @@
 """Model-written Python, run by Monty in a process that has no files, network or environment."""
 
-from __future__ import annotations
-
 import ast
 import warnings
 from datetime import datetime
@@ -32,7 +30,7 @@ def _keeping_last_value(code: str) -> str | None:
     try:
         with warnings.catch_warnings(action="ignore", category=SyntaxWarning):
             last = ast.parse(code).body[-1]
-    except (SyntaxError, IndexError, ValueError, RecursionError, MemoryError):
+    except SyntaxError, IndexError, ValueError, RecursionError, MemoryError:
         return None  # Monty has its own parser, and the last word
     if not isinstance(last, ast.Expr):
         return None

@@ -6,9 +6,9 @@ import sys
 import traceback
 import zlib
 from collections.abc import Callable
+from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from types import ModuleType
-from typing import TypeVar
 
 from toolglass.builtin.kits import KIT_NAMES, basic, load_kit
 from toolglass.core.errors import ConfigError
@@ -17,8 +17,6 @@ from toolglass.core.secrets import redact, rescan_environment
 from toolglass.core.text import decode
 from toolglass.tools.tool import Tool
 from toolglass.tools.toolkit import Toolkit
-
-T = TypeVar("T")
 
 
 def beside_basic(own: Toolkit) -> Toolkit:
@@ -40,7 +38,7 @@ def load_tools(source: str, workspace: Path | None = None) -> Toolkit:
     return load_from(source, _tools_in, say(f"Cannot load tools from {source}: ", f"无法从 {source} 加载工具："))
 
 
-def load_from(source: str, take: Callable[[ModuleType], T], failure: str) -> T:
+def load_from[T](source: str, take: Callable[[ModuleType], T], failure: str) -> T:
     """Run a user's file or module and take something from it. Any error in that becomes `failure` with its cause."""
     path = file_of(source)
     try:
@@ -81,8 +79,9 @@ def _run_file(path: Path) -> ModuleType:
     if not path.is_file():
         raise ConfigError(say("there is no such file.", "文件不存在。"))
     _look_in(path.parent)
-    module = ModuleType(f"toolglass_tools_{zlib.crc32(bytes(path)):08x}")
-    module.__file__ = str(path)
+    spec = spec_from_file_location(f"toolglass_tools_{zlib.crc32(bytes(path)):08x}", path)
+    assert spec
+    module = module_from_spec(spec)
     sys.modules[module.__name__] = module  # dataclasses and Pydantic look a class's module up by name
     exec(compile(decode(path.read_bytes()), str(path), "exec", dont_inherit=True), vars(module))
     return module

@@ -17,7 +17,7 @@ _DEVICE = r"(?:con|prn|aux|nul|conin\$|conout\$|(?:com|lpt)[0-9¹²³]) *(?:\.|$
 # What Windows takes for a device or a stream, or silently changes into another name.
 _UNPORTABLE = re.compile(rf'^{_DEVICE}|[<>:"|?*\x00-\x1f]|[. ]$', re.IGNORECASE)
 
-PathLike = str | os.PathLike[str]
+type PathLike = str | os.PathLike[str]
 
 
 class Workspace:
@@ -55,7 +55,7 @@ class Workspace:
             # realpath gives up at a loop of links, and leaves the rest of the path unresolved.
             if any(place.is_symlink() for place in (real, *real.parents)):
                 raise _outside(written)
-        except (OSError, ValueError):
+        except OSError, ValueError:
             raise _bad_name(written) from None
         return real
 

@@ -19,7 +19,7 @@ question_argument = click.argument("question", nargs=-1, required=True)
 step_option = click.option("--step", is_flag=True, help="Pause before each call, to run, edit or refuse it.")
 
 
-def watched_agent(choices: Choices, *, step: bool = False) -> tuple["Agent", "Terminal"]:
+def watched_agent(choices: Choices, *, step: bool = False) -> tuple[Agent, Terminal]:
     from toolglass.cli.live import Terminal
 
     terminal = Terminal(quiet=choices.json)
@@ -29,7 +29,7 @@ def watched_agent(choices: Choices, *, step: bool = False) -> tuple["Agent", "Te
     return choices.agent(approve=terminal.approve), terminal
 
 
-def _exit_for(runs: list["Run"], *, tell: bool) -> None:
+def _exit_for(runs: list[Run], *, tell: bool) -> None:
     for error in dict.fromkeys(run.error for run in runs if run.error and tell):
         console.error(error)
     sys.exit(0 if all(run.answer and not run.error for run in runs) else 1)

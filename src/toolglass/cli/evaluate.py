@@ -1,7 +1,5 @@
 """`eval`: score a model's tool use."""
 
-from __future__ import annotations
-
 import sys
 from dataclasses import replace
 from functools import partial

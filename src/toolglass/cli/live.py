@@ -145,5 +145,5 @@ def _prompt(call: ToolCall) -> Decision:
                 read_line(say("Changed arguments, as JSON: ", "要修改的参数（JSON）：")) or ""
             )
             return call.arguments | changes
-        except (ValueError, TypeError):
+        except ValueError, TypeError:
             console.error(say('That is not a JSON object such as {"name": 1}.', '请输入 JSON 对象，例如 {"name": 1}。'))

@@ -1,7 +1,5 @@
 """The options that commands share, and the model, tools and agent that they describe."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable
 from contextlib import nullcontext

@@ -1,7 +1,5 @@
 """`toolglass runs`: the saved runs."""
 
-from __future__ import annotations
-
 import sys
 import time
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """`serve`: the page, for one person or a class."""
 
-from __future__ import annotations
-
 import errno
 import socket
 import sys

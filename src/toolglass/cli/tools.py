@@ -1,7 +1,5 @@
 """`tools`: see, run and test tools without a model."""
 
-from __future__ import annotations
-
 import json
 import sys
 from typing import TYPE_CHECKING, Any
@@ -74,7 +72,7 @@ def _arguments(words: tuple[str, ...]) -> dict[str, Any]:
         if words and words[0].lstrip().startswith("{"):
             return dict(json.loads(" ".join(words)))
         return dict(word.split("=", 1) for word in words)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         raise ConfigError(
             say(
                 "Give the arguments as a JSON object, or as name=value pairs, which no shell garbles.",

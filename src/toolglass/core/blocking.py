@@ -9,12 +9,11 @@ from concurrent.futures import Future
 from contextlib import suppress
 from contextvars import ContextVar, copy_context
 from queue import Empty, SimpleQueue
-from typing import Any, TypeVar
+from typing import Any
 
 from toolglass.core.errors import ConfigError
 from toolglass.core.threads import Job, in_thread
 
-T = TypeVar("T")
 _WIND_DOWN_SECONDS = 3.0
 _WAKE_SECONDS = 0.2  # Windows delivers Ctrl-C only between waits
 
@@ -50,7 +49,7 @@ def _shut_down(loop: asyncio.AbstractEventLoop, owner: int) -> None:
             asyncio.run_coroutine_threadsafe(loop.shutdown_asyncgens(), loop).result(_WIND_DOWN_SECONDS)
 
 
-def wait_for(work: Coroutine[Any, Any, T]) -> T:
+def wait_for[T](work: Coroutine[Any, Any, T]) -> T:
     """Run a coroutine to its end. Meanwhile this thread serves `on_callers_thread`. Ctrl-C cancels the work."""
     try:
         loop = _shared_loop()
@@ -86,7 +85,7 @@ def _next_job(jobs: SimpleQueue[Job | None]) -> Job | None:
             return jobs.get(timeout=_WAKE_SECONDS)
 
 
-async def on_callers_thread(function: Callable[[], T], *, may_block: bool = False) -> T:
+async def on_callers_thread[T](function: Callable[[], T], *, may_block: bool = False) -> T:
     """Call a function on the thread that asked for this work.
 
     For an async caller that is the event loop's own thread, so a function that `may_block` goes to a worker instead.

@@ -1,7 +1,5 @@
 """The exception tree. Every message names the cause and is fit to show to a user."""
 
-from __future__ import annotations
-
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Literal
 

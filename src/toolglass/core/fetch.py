@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
 import msgspec
@@ -16,7 +16,6 @@ from toolglass.core.language import say
 from toolglass.core.secrets import redact
 from toolglass.core.steps import Exchange
 
-T = TypeVar("T")
 MAX_BYTES = 20_000_000
 _CONNECT_SECONDS = 4.0
 _SHOWN_BYTES = 4000
@@ -30,7 +29,7 @@ class Response(NamedTuple):
     status: int
     body: bytes
 
-    def json(self, shape: type[T]) -> T:
+    def json[T](self, shape: type[T]) -> T:
         """The body, checked against a type. Anything else is a failure, never data."""
         try:
             return msgspec.json.decode(self.body, type=shape)

@@ -1,7 +1,5 @@
 """The shared HTTP session: one for each event loop, with the system's proxies."""
 
-from __future__ import annotations
-
 import asyncio
 import ipaddress
 import time

@@ -1,14 +1,12 @@
 """JSON for messages, events, runs and tool results."""
 
 from collections.abc import ItemsView, KeysView, ValuesView
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import msgspec
 
 from toolglass.core.errors import ConfigError
 from toolglass.core.language import say
-
-T = TypeVar("T")
 
 
 def _plain(value: Any) -> Any:
@@ -28,11 +26,22 @@ def to_json(value: Any) -> str:
     return encode(value).decode()
 
 
-def from_json(text: str | bytes, kind: type[T]) -> T:
+def from_json[T](text: str | bytes, kind: type[T]) -> T:
     try:
         return msgspec.json.decode(text, type=kind)
     except (msgspec.DecodeError, RecursionError, UnicodeError) as error:
         raise ConfigError(say(f"Cannot read this JSON: {error}", f"无法读取此 JSON：{error}")) from None
+
+
+def is_deeper_than(limit: int, value: Any) -> bool:
+    """Decoders stop only when the C stack is full, far past what Python's own recursion can walk."""
+    level = [value]
+    for _ in range(limit + 1):
+        holders = [item for item in level if isinstance(item, dict | list)]
+        if not holders:
+            return False
+        level = [item for holder in holders for item in (holder.values() if isinstance(holder, dict) else holder)]
+    return True
 
 
 class RoundTrips:

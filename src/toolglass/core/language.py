@@ -9,7 +9,7 @@ from contextvars import ContextVar
 from typing import Literal
 
 Lang = Literal["zh", "en"]
-Localized = str | Mapping[str, str]
+type Localized = str | Mapping[str, str]
 """One text for every language, or a text for each: `{"en": ..., "zh": ...}`."""
 
 _current: ContextVar[Lang | None] = ContextVar("toolglass_lang", default=None)

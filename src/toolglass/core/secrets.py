@@ -13,7 +13,7 @@ MASK = "[hidden]"
 # Shorter values are placeholders such as "ollama"; masking them would garble ordinary text.
 _MIN_LENGTH = 8
 _SECRET_NAME = re.compile(r"(?:^|_)(?:API_?KEY|KEY|TOKEN|SECRET|PASSWORD|PASSWD)$|PGPASSWORD", re.IGNORECASE)
-_living: "WeakSet[Secret]" = WeakSet()
+_living: WeakSet[Secret] = WeakSet()
 _lock = threading.Lock()
 
 

@@ -7,9 +7,8 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from contextvars import copy_context
-from typing import Any, TypeVar
+from typing import Any
 
-T = TypeVar("T")
 MAX_THREADS = 256
 _IDLE_SECONDS = 30.0
 
@@ -98,7 +97,7 @@ class _Pool:
 _pools: dict[int, _Pool] = {}
 
 
-async def in_thread(function: Callable[[], T]) -> T:
+async def in_thread[T](function: Callable[[], T]) -> T:
     """Call a blocking function on a worker. Cancelling stops the wait; a thread itself cannot be stopped."""
     pool = _pools.get(os.getpid()) or _pools.setdefault(os.getpid(), _Pool())
     job = Job(function)

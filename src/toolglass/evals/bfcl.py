@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 
@@ -14,7 +14,6 @@ from toolglass.evals.suite import Case, Pattern, Suite
 from toolglass.tools.tool import AnyTool, Tool
 from toolglass.tools.toolkit import Toolkit
 
-T = TypeVar("T")
 _JSON_TYPES = {"dict": "object", "float": "number", "tuple": "array", "any": "string"}
 _OTHER_RULES = re.compile(r"java|multi_turn|memory|web_search|(?<!ir)relevance")
 
@@ -40,7 +39,7 @@ def is_bfcl(text: str) -> bool:
     return re.match(r'\s*\{\s*"(?:id|question|function)"\s*:', text) is not None
 
 
-def _records(text: str, kind: type[T]) -> list[T]:
+def _records[T](text: str, kind: type[T]) -> list[T]:
     records = []
     for number, line in enumerate(text.split("\n"), 1):
         try:

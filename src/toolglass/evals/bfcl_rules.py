@@ -50,7 +50,7 @@ def accepts(schema: dict[str, Any], accepted: list[Any], value: Any) -> bool:
     if declared is list:
         lists = [list(entry) for entry in accepted if isinstance(entry, list | str)]
         same = _same_dict if item_type is dict else lambda given, entry: _normal(given) == _normal(entry)
-        return any(len(entry) == len(value) and all(map(same, value, entry)) for entry in lists)
+        return any(len(entry) == len(value) and all(map(same, value, entry, strict=True)) for entry in lists)
     return _normal(value) in map(_normal, accepted)
 
 

@@ -12,7 +12,7 @@ from toolglass.evals.runner import EvalOptions, Subject, SuiteSource, as_suite, 
 from toolglass.evals.scoring import CaseResult
 from toolglass.evals.suite import EvalMode
 
-Labels = tuple[str, str]
+type Labels = tuple[str, str]
 
 
 class CaseComparison(Record):

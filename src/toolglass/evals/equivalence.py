@@ -9,7 +9,7 @@ from toolglass.builtin import clock, expression, rates
 from toolglass.core.errors import ToolError
 from toolglass.tools.tool import AnyTool
 
-Same = Callable[[str, str], bool]
+type Same = Callable[[str, str], bool]
 _LONE_NUMBER = re.compile(r"[\s(+-]*[0-9.,_]+(?:[eE][+-]?[0-9]+)?[\s)]*")
 
 
@@ -51,7 +51,7 @@ def equivalence_for(tool: AnyTool | None, parameter: str) -> Same | None:
     def same(given: str, wanted: str) -> bool:
         try:
             return rule(given, wanted)
-        except (ToolError, ArithmeticError, ValueError):
+        except ToolError, ArithmeticError, ValueError:
             return False
 
     return same

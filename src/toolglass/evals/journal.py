@@ -101,7 +101,7 @@ class Journal:
         self._keys.append(key)
         try:
             return Attempt.from_json(self._path(key).read_bytes())
-        except (OSError, ConfigError):
+        except OSError, ConfigError:
             return None
 
     def keep(self, key: str, attempt: Attempt) -> None:

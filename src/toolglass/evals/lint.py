@@ -138,7 +138,7 @@ class ToolsCheck(Record):
     total_tokens: int
 
 
-Fault = tuple[str, object]
+type Fault = tuple[str, object]
 
 
 def check_tools(tools: ToolSource) -> ToolsCheck:

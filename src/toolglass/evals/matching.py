@@ -41,7 +41,7 @@ def accepts(wanted: Any, value: Any, same: Same | None = None) -> bool:
     if isinstance(wanted, list):
         if not isinstance(value, list):
             return any(accepts(option, value, same) for option in wanted)
-        if len(wanted) == len(value) and all(map(accepts, wanted, value)):
+        if len(wanted) == len(value) and all(map(accepts, wanted, value, strict=True)):
             return True
         return any(accepts(option, value) for option in wanted if isinstance(option, list))
     if isinstance(wanted, dict):

@@ -178,6 +178,6 @@ def comparison_page(both: SuiteComparison) -> str:
         (_tag("p", line) for line in wording.verdict(both)),
         legend,
         _charts(*reports),
-        map(_confusion, reports, both.labels),
+        map(_confusion, reports, both.labels, strict=True),
         _section(say("Cases, differences first: ", "全部用例（有差异的在前）：") + " / ".join(both.labels), cases),
     )

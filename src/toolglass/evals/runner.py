@@ -27,8 +27,8 @@ from toolglass.models.base import ChatModel, Listener
 from toolglass.models.model import Model
 from toolglass.tools.toolkit import Toolkit
 
-SuiteSource = Suite | str | PathLike[str]
-Subject = Agent | ChatModel | str | None
+type SuiteSource = Suite | str | PathLike[str]
+type Subject = Agent | ChatModel | str | None
 _CONCURRENCY = 4
 _HOPELESS = ("key", "billing", "network", "tls", "engine")
 _HOPELESS_IN_A_ROW = 8

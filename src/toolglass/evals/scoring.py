@@ -12,7 +12,7 @@ from toolglass.evals.matching import mentions, mismatch
 from toolglass.evals.suite import Case, EvalMode, Pattern
 from toolglass.tools.toolkit import Toolkit
 
-Judge = Callable[[Pattern, Made], str]
+type Judge = Callable[[Pattern, Made], str]
 """Why a call to the right tool is wrong; empty if it is right."""
 
 

@@ -69,10 +69,10 @@ class Suite(Record, kw_only=True):
     def is_bfcl(self) -> bool:
         return any(case.functions is not None for case in self.cases)
 
-    def only(self, wanted: Callable[[Case], object]) -> "Suite":
+    def only(self, wanted: Callable[[Case], object]) -> Suite:
         return replace(self, cases=[case for case in self.cases if wanted(case)])
 
-    def sample(self, limit: int | None, seed: int = 0) -> "Suite":
+    def sample(self, limit: int | None, seed: int = 0) -> Suite:
         """At most `limit` cases, in their order. A larger limit, or an edit to the suite, leaves most of them in."""
         ranked = sorted(self.cases, key=lambda case: hashlib.sha256(f"{seed}/{case.id}".encode()).digest())
         chosen = {case.id for case in ranked[:limit]}

@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from toolglass.core.jsonio import to_json
+from toolglass.core.jsonio import is_deeper_than, to_json
 from toolglass.core.language import say
 from toolglass.core.messages import ToolCall
 
@@ -53,20 +53,6 @@ def mend_json(text: str) -> tuple[Any, list[str]]:
     return msgspec.json.decode(json.dumps(value)), repairs  # the second pass refuses what history cannot hold
 
 
-def _too_deep(value: Any) -> bool:
-    level = [value]
-    for _ in range(_MAX_NESTING):
-        level = [
-            child
-            for holder in level
-            for child in (holder.values() if isinstance(holder, dict) else holder)
-            if isinstance(child, dict | list)
-        ]
-        if not level:
-            return False
-    return True
-
-
 def _looks_cut_off(text: str) -> bool:
     bare = _STRINGS.sub("", text)
     return bare.count("{") > bare.count("}")
@@ -95,7 +81,7 @@ def _read_object(text: str) -> tuple[dict[str, Any], list[str]]:
         return {}, repairs
     if not isinstance(value, dict):
         raise ValueError("expected an object of named parameters")
-    if text.count("{") + text.count("[") > _MAX_NESTING and _too_deep(value):
+    if text.count("{") + text.count("[") > _MAX_NESTING and is_deeper_than(_MAX_NESTING, value):
         raise ValueError(f"nested more than {_MAX_NESTING} deep")
     return value, repairs
 

@@ -67,7 +67,7 @@ class ChatModel(ABC):
     async def reply(self, request: Request, listener: Listener) -> AssistantMessage:
         """One complete reply, or `ModelError`."""
 
-    def bind_tools(self, tools: ToolSource, *, tool_choice: str | None = None) -> "BoundModel":
+    def bind_tools(self, tools: ToolSource, *, tool_choice: str | None = None) -> BoundModel:
         """This model with tools on offer, for going through a round by hand."""
         toolkit = Toolkit(tools)
         return BoundModel(self, toolkit, check_tool_choice(tool_choice, toolkit))

@@ -116,7 +116,7 @@ class ChunkReader:
                     continue
                 try:
                     chunks.append(_decode(line[5:]))
-                except (msgspec.DecodeError, UnicodeError, RecursionError):
+                except msgspec.DecodeError, UnicodeError, RecursionError:
                     data = line[5:].strip()
                     self.done = self.done or data == b"[DONE]"
                     if data not in (b"", b"[DONE]"):

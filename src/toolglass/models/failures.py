@@ -103,7 +103,7 @@ def from_payload(error: Any, status: int | None, origin: str, retry_after: float
 def from_response(status: int, body: bytes, retry_after: str | None, origin: str) -> ModelError:
     try:
         payload = msgspec.json.decode(body)
-    except (msgspec.DecodeError, UnicodeError, RecursionError):
+    except msgspec.DecodeError, UnicodeError, RecursionError:
         payload = " ".join(re.sub(r"<[^<>]*>", " ", body.decode(errors="replace")).split())
     if isinstance(payload, list) and payload:
         payload = payload[0]

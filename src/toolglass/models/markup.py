@@ -147,7 +147,7 @@ def _json_block(text: str, start: int) -> tuple[list[ToolCall], int]:
     body = text[start : closing.start()].strip()
     try:
         return list(_json_calls(*mend_json(body))), closing.end()
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         name = _NAME.search(body)
         unread = read_call("", name[1] if name else "unknown", body, cut_off=True)
         return [unread], closing.end()

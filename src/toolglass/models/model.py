@@ -1,7 +1,5 @@
 """A model behind any OpenAI-compatible server, the embedded one included."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any

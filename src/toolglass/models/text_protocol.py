@@ -9,9 +9,9 @@ from toolglass.core.jsonio import to_json
 from toolglass.core.messages import AssistantMessage, Message, ToolCall, ToolMessage
 from toolglass.core.run import Setup
 
-Turn = tuple[str, str]
+type Turn = tuple[str, str]
 """A role and its text."""
-Functions = list[dict[str, Any]]
+type Functions = list[dict[str, Any]]
 
 OPEN, CLOSE = "<tool_call>", "</tool_call>"
 _NATIVE_FIELDS = ("tools", "tool_choice", "parallel_tool_calls")

@@ -9,7 +9,7 @@ from toolglass.core.messages import Message
 from toolglass.core.run import Setup
 from toolglass.models.wire import Wire
 
-Shape = Callable[[Setup, Sequence[Message], str], list[Wire]]
+type Shape = Callable[[Setup, Sequence[Message], str], list[Wire]]
 
 
 class Transcript:

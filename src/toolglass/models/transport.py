@@ -102,14 +102,14 @@ def _silent(seconds: float) -> ModelError:
     return ModelError(why, "timeout", retryable=True)
 
 
-async def _beginning(content: "StreamReader") -> bytes:
+async def _beginning(content: StreamReader) -> bytes:
     try:
         return await content.readexactly(_ERROR_BODY_BYTES)
     except asyncio.IncompleteReadError as short:
         return short.partial
 
 
-async def _drain_briefly(content: "StreamReader") -> None:
+async def _drain_briefly(content: StreamReader) -> None:
     """Reading to the end keeps the connection for the next request, but is not worth a long wait."""
     with suppress(TimeoutError):
         async with asyncio.timeout(1):

@@ -13,7 +13,7 @@ from toolglass.models import guided, text_protocol
 from toolglass.models.arguments import read_call
 from toolglass.tools.names import wire_name
 
-Wire = dict[str, Any]
+type Wire = dict[str, Any]
 
 
 def _call(call: ToolCall, setup: Setup, own: bool) -> Wire:

@@ -95,7 +95,8 @@ def _is_set_up(db: sqlite3.Connection, path: Path) -> bool:
 def _inspect(path: Path) -> bool:
     # On closing, a writable connection folds a leftover log into the file; a read-only one leaves a new log behind.
     mode = "ro" if Path(f"{path}-wal").exists() else "rw"
-    with closing(sqlite3.connect(f"file:{quote(bytes(path), safe='')}?mode={mode}", BUSY_SECONDS, uri=True)) as db:
+    address = f"file:{quote(bytes(path), safe='')}?mode={mode}"
+    with closing(sqlite3.connect(address, timeout=BUSY_SECONDS, uri=True)) as db:
         if not _is_set_up(db, path):
             return False
         small = path.stat().st_size <= _CHECKED_UP_TO_BYTES
@@ -131,7 +132,9 @@ def connect(path: Path) -> sqlite3.Connection:
             path.touch(0o600, exist_ok=False)
         is_set_up = _inspect(path)
         # Batches make statements of every length, so a large cache of them would only hold memory.
-        db = sqlite3.connect(path, BUSY_SECONDS, isolation_level=None, check_same_thread=False, cached_statements=8)
+        db = sqlite3.connect(
+            path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False, cached_statements=8
+        )
         try:
             _use_write_ahead_log(db)
             for pragma in ("synchronous = NORMAL", "foreign_keys = ON", "secure_delete = ON"):

@@ -36,7 +36,7 @@ class Summary(Record):
     handed_in_as: str = ""
 
 
-Savable = Run | Comparison | Entry
+type Savable = Run | Comparison | Entry
 
 
 def as_entry(given: Savable) -> Entry:

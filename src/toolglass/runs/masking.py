@@ -1,14 +1,12 @@
 """The last check for keys before a run is written anywhere."""
 
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 
 from toolglass.core.jsonio import RoundTrips, encode
 from toolglass.core.run import Run
 from toolglass.core.secrets import known_secrets, redact
-
-R = TypeVar("R", bound=RoundTrips)
 
 
 def _masked(value: Any) -> Any:
@@ -37,6 +35,6 @@ def masked_json(record: RoundTrips) -> bytes:
     return data
 
 
-def masked(record: R) -> R:
+def masked[R: RoundTrips](record: R) -> R:
     """A copy that holds no known secret, and only values that JSON can."""
     return msgspec.json.decode(masked_json(record), type=type(record))

@@ -4,21 +4,13 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from toolglass.core.jsonio import is_deeper_than
 from toolglass.core.run import Run
 from toolglass.core.steps import Observation
 
 _MAX_DEPTH = 200
 _LATEST = 4e9  # Unix time; Windows cannot show a date long after it
 _ID = re.compile(r"[\w-]{1,64}", re.ASCII)
-
-
-def _is_too_deep(values: list[Any]) -> bool:
-    for _ in range(_MAX_DEPTH):
-        nested = [value for value in values if isinstance(value, dict | list)]
-        if not nested:
-            return False
-        values = [item for value in nested for item in (value.values() if isinstance(value, dict) else value)]
-    return True
 
 
 def _free_values(run: Run) -> Iterator[Any]:
@@ -58,7 +50,7 @@ def _checks(run: Run) -> Iterator[tuple[str, bool]]:
         yield f"steps[{index}].started", _are_times(step.started, step.duration)
         yield f"steps[{index}].call_id", not isinstance(step, Observation) or step.call_id in called
     yield "pending", len(run.pending) < max(count, 1)
-    yield "the depth of nesting", not _is_too_deep(list(_free_values(run)))
+    yield "the depth of nesting", not is_deeper_than(_MAX_DEPTH, list(_free_values(run)))
 
 
 def flaw_in(runs: list[Run]) -> str | None:

@@ -14,10 +14,10 @@ from toolglass.skills.skill import Grant, Skill
 from toolglass.tools.toolkit import Toolkit
 
 BUNDLED = Path(__file__).with_name("bundled")
-SkillSource = str | os.PathLike[str] | Skill
-SkillSources = SkillSource | Iterable[SkillSource]
-Kits = str | Toolkit | Iterable[str | Toolkit]
-OnProblem = Callable[[ConfigError], object]
+type SkillSource = str | os.PathLike[str] | Skill
+type SkillSources = SkillSource | Iterable[SkillSource]
+type Kits = str | Toolkit | Iterable[str | Toolkit]
+type OnProblem = Callable[[ConfigError], object]
 
 
 def bundled_names() -> list[str]:

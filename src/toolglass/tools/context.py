@@ -1,20 +1,14 @@
 """What a tool can ask for besides its arguments, and what it can return besides text."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Generic
-
-from typing_extensions import TypeVar
+from typing import Any
 
 from toolglass.core.steps import Artifact, Link
 
-T = TypeVar("T", default=Any)
-
 
 @dataclass(slots=True)
-class Context(Generic[T]):
+class Context[T = Any]:
     """Annotate a parameter with this type to receive it. The model never sees that parameter."""
 
     value: T

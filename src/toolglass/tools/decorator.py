@@ -2,20 +2,18 @@
 
 from collections.abc import Callable
 from contextvars import ContextVar
-from typing import Any, ParamSpec, Protocol, TypeVar, Unpack, overload
+from typing import Any, Protocol, Unpack, overload
 
 from toolglass.core.errors import ToolDefinitionError
 from toolglass.tools.langchain import from_langchain, is_langchain_tool
 from toolglass.tools.tool import AnyTool, Tool, ToolOptions
 
-P = ParamSpec("P")
-R = TypeVar("R")
 linting = ContextVar("toolglass_linting", default=False)
 """Set by `tools check`, which reports a missing description beside the other faults."""
 
 
 class _Decorator(Protocol):
-    def __call__(self, function: Callable[P, R], /) -> Tool[P, R]: ...
+    def __call__[**P, R](self, function: Callable[P, R], /) -> Tool[P, R]: ...
 
 
 class _Foreign(Protocol):
@@ -37,7 +35,7 @@ def as_tool(source: object, **options: Unpack[ToolOptions]) -> AnyTool:
 
 
 @overload
-def tool(source: Callable[P, R], /, **options: Unpack[ToolOptions]) -> Tool[P, R]: ...
+def tool[**P, R](source: Callable[P, R], /, **options: Unpack[ToolOptions]) -> Tool[P, R]: ...
 @overload
 def tool(source: str | None = None, /, **options: Unpack[ToolOptions]) -> _Decorator: ...
 @overload

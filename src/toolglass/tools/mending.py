@@ -173,6 +173,6 @@ def _reading(value: Any, wanted: set[str], plain_text: bool) -> Any:
     if ("array" in wanted and text.startswith("[")) or ("object" in wanted and text.startswith("{")):
         try:
             return msgspec.json.decode(text)
-        except (msgspec.DecodeError, RecursionError):
+        except msgspec.DecodeError, RecursionError:
             return None
     return None

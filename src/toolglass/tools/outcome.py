@@ -47,7 +47,7 @@ def _as_text(value: Any) -> str:
         return str(value.to_csv(lineterminator="\n"))
     try:
         text = to_json(value)
-    except (TypeError, ValueError, RecursionError):
+    except TypeError, ValueError, RecursionError:
         return str(value)
     return text[1:-1] if text.startswith('"') and "\\" not in text else text
 

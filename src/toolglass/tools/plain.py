@@ -6,7 +6,7 @@ already of its parameter's type.
 
 from collections.abc import Callable, Collection, Mapping
 from functools import cache
-from types import NoneType, UnionType
+from types import NoneType
 from typing import Any, Literal, Union, get_args, get_origin
 
 from toolglass.tools.schema import Schema
@@ -22,7 +22,7 @@ def _schema_of(hint: Any) -> Schema | None:
         return {"type": _SCALARS[hint]}
     if origin is Literal and len(parts) > 1 and all(type(part) is str for part in parts):
         return {"enum": list(parts), "type": "string"}
-    if origin in (Union, UnionType) and parts[1:] == (NoneType,) and (first := _schema_of(parts[0])):
+    if origin is Union and parts[1:] == (NoneType,) and (first := _schema_of(parts[0])):
         return {"anyOf": [first, {"type": "null"}]}
     return None
 

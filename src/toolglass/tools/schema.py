@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 from urllib.parse import unquote
 
-Schema = dict[str, Any]
+type Schema = dict[str, Any]
 
 _SCHEMA_MAPS = frozenset({"properties", "patternProperties", "dependentSchemas", "dependencies"})
 _SCHEMA_HOLDERS = frozenset(

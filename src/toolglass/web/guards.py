@@ -6,14 +6,14 @@ import re
 import socket
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 from urllib.parse import urlsplit
 
 from aiohttp import web
 
 from toolglass.core.errors import ConfigError, ToolglassError
 from toolglass.core.http import is_loopback
-from toolglass.core.jsonio import encode, from_json
+from toolglass.core.jsonio import encode, from_json, is_deeper_than
 from toolglass.core.language import Lang, speaking
 from toolglass.core.secrets import redact
 from toolglass.runs import StoreError
@@ -22,8 +22,7 @@ from toolglass.web.hosting.door import Door, Visitor
 from toolglass.web.refusal import Refusal
 from toolglass.web.site import SITE, VISITOR, Site
 
-T = TypeVar("T")
-Handler = Callable[[web.Request], Awaitable[web.StreamResponse]]
+type Handler = Callable[[web.Request], Awaitable[web.StreamResponse]]
 _OPEN_PATHS = ("/api/health", "/api/join")
 _HOST_BODY_BYTES = 16 << 20
 _STRANGER_BODY_BYTES = 4096
@@ -52,7 +51,7 @@ async def read_bytes(request: web.Request, host_limit: int = _HOST_BODY_BYTES) -
     try:
         async with asyncio.timeout(_BODY_SECONDS):
             return await _body(request, limit)
-    except (TimeoutError, web.RequestPayloadError):
+    except TimeoutError, web.RequestPayloadError:
         raise Refusal(400, "The request's body is cut short or garbled.", "请求正文不完整或已损坏。") from None
 
 
@@ -67,20 +66,14 @@ async def _body(request: web.Request, limit: int) -> bytes:
     raise Refusal(413, f"The request is larger than {limit >> 10:,} KB.", f"请求超过了 {limit >> 10:,} KB。")
 
 
-async def read_json(request: web.Request, shape: type[T]) -> T:
+async def read_json[T](request: web.Request, shape: type[T]) -> T:
     body = await read_bytes(request)
     value = from_json(body, shape)
-    if body.count(b"[") + body.count(b"{") > _DEEPEST_JSON and _is_too_deep(from_json(body, cast("Any", Any))):
+    if body.count(b"[") + body.count(b"{") > _DEEPEST_JSON and is_deeper_than(
+        _DEEPEST_JSON, from_json(body, cast("Any", Any))
+    ):
         raise Refusal(400, f"The JSON is nested over {_DEEPEST_JSON} deep.", f"JSON 嵌套超过了 {_DEEPEST_JSON} 层。")
     return value
-
-
-def _is_too_deep(value: Any) -> bool:
-    level = [value]
-    for _ in range(_DEEPEST_JSON):
-        children = (child for item in level for child in (item.values() if isinstance(item, dict) else item))
-        level = [child for child in children if isinstance(child, dict | list)]
-    return bool(level)
 
 
 def _hostname(request: web.Request) -> str:

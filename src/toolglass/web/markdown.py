@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.token import Token
 
-Node = str | list[Any]
+type Node = str | list[Any]
 """Text, or `[tag, attributes, *children]`."""
 
 _MAX_CHARACTERS = 200_000
@@ -23,7 +23,7 @@ _UNMARKED = str.maketrans(dict.fromkeys((_OPEN, _THEN, _CLOSE), "\ufffd"))
 
 
 @cache
-def markdown_parser() -> "MarkdownIt":
+def markdown_parser() -> MarkdownIt:
     from markdown_it import MarkdownIt
 
     parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]).disable("image")
@@ -48,7 +48,7 @@ def _text(marked: str) -> list[Node]:
     return [node for node in nodes if node]
 
 
-def _build(tokens: list["Token"], root: list[Node]) -> list[Node]:
+def _build(tokens: list[Token], root: list[Node]) -> list[Node]:
     open_nodes = [root]
     for token in tokens:
         here = open_nodes[-1]

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, islice
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from toolglass.agent.provenance.matching import Span
 from toolglass.agent.provenance.mention import Key, Mention
@@ -15,7 +15,6 @@ from toolglass.agent.provenance.moments import FIRST_CHARACTERS, MOMENT
 from toolglass.agent.provenance.reading import narrowed, read
 from toolglass.agent.provenance.sources import QUESTION, Source
 
-T = TypeVar("T")
 _READ_IN_FULL = 40_000  # characters in all; the rest is skimmed, and read only where a figure might be
 _PASSAGE = re.compile(r"(?s).{1,240}\n|.{1,240}(?:[。，；]|[,;] |\Z)|.{1,240}(?:\D |,(?!\d{3}\b))|.{1,240}+[\d.]*+")
 _DIGITS = re.compile(r"[0-9]+(?:\.[0-9]+)?")
@@ -32,7 +31,7 @@ _MAX_HITS, _MAX_PASSAGES = 200, 50
 
 
 class Hit(NamedTuple):
-    passage: "Passage"
+    passage: Passage
     mention: Mention
 
     @property
@@ -56,7 +55,7 @@ class Passage:
         return (Hit(self, mention) for mention in self.mentions)
 
 
-class _ByValue(Generic[T]):
+class _ByValue[T]:
     def __init__(self) -> None:
         self.items: defaultdict[float, list[T]] = defaultdict(list)
 

@@ -7,7 +7,7 @@ from typing import Literal
 EXACT = Context(prec=MAX_PREC, Emax=MAX_EMAX, Emin=MIN_EMIN)
 """The default context rounds to 28 digits, and a calculator's result may be wrong only in its 40th."""
 
-Key = tuple[str | int | None, ...]
+type Key = tuple[str | int | None, ...]
 
 
 @dataclass(slots=True)

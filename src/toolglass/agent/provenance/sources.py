@@ -50,7 +50,7 @@ class Source:
     arguments: Mapping[str, Any] = field(default_factory=dict)
     edited: set[Decimal] = field(default_factory=set)
     """Numbers in the arguments that a person put there, not the model."""
-    writers: list["Source"] = field(default_factory=list)
+    writers: list[Source] = field(default_factory=list)
     """Earlier calls that may have put the model's own numbers where this one reads."""
 
     @cached_property

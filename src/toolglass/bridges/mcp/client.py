@@ -1,7 +1,5 @@
 """The tools of MCP servers, as a toolkit."""
 
-from __future__ import annotations
-
 import asyncio
 import atexit
 import os
@@ -9,7 +7,7 @@ import threading
 import warnings
 from collections.abc import Coroutine
 from concurrent.futures import Future
-from typing import TYPE_CHECKING, Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self
 
 from toolglass.bridges.mcp.config import Source, read_servers
 from toolglass.bridges.mcp.content import from_mcp
@@ -25,7 +23,6 @@ if TYPE_CHECKING:
 
     from toolglass.bridges.mcp.connection import Connection
 
-T = TypeVar("T")
 _CLOSING_SECONDS = 10.0
 _WAKE_SECONDS = 0.2  # Windows delivers Ctrl-C only between waits
 
@@ -71,7 +68,7 @@ class McpToolkit(Toolkit):
         with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
             runner.run(until_closed())
 
-    def _submit(self, work: Coroutine[Any, Any, T]) -> Future[T]:
+    def _submit[T](self, work: Coroutine[Any, Any, T]) -> Future[T]:
         with self._lock:
             if not self._is_closed and self._owner == os.getpid():
                 return asyncio.run_coroutine_threadsafe(work, self._loop)

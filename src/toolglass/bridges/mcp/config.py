@@ -14,7 +14,7 @@ from toolglass.core.language import say
 from toolglass.core.secrets import Secret, is_secret_name
 from toolglass.core.text import decode
 
-Source = str | os.PathLike[str] | Mapping[str, Any]
+type Source = str | os.PathLike[str] | Mapping[str, Any]
 _Scalar = str | int | float | bool
 _VARIABLE = re.compile(r"\$\{(?:env:)?(\w+)(?::-([^}]*))?\}")
 _CREDENTIAL = re.compile(r"(auth|authorization|key|token|secret|password|cookie)$", re.IGNORECASE)

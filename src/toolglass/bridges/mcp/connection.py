@@ -155,7 +155,7 @@ class Connection:
         session, client = await self._connected()
         try:
             return await client.call_tool(tool, arguments, progress_callback=partial(_report, context))
-        except (ConnectionClosedError, SessionNotFoundError):
+        except ConnectionClosedError, SessionNotFoundError:
             await session.end()
             name = self.spec.name
             lost = say(

@@ -1,7 +1,5 @@
 """MCP's content blocks to and from our results."""
 
-from __future__ import annotations
-
 import base64
 import mimetypes
 from typing import TYPE_CHECKING

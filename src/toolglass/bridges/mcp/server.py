@@ -1,7 +1,5 @@
 """Our tools, served to any MCP client."""
 
-from __future__ import annotations
-
 import asyncio
 import itertools
 import socket

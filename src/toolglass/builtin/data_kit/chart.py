@@ -22,7 +22,7 @@ _CHINESE_FONTS = ("Microsoft YaHei", "PingFang SC", "Hiragino Sans GB", "Noto Sa
 # Matplotlib's settings and font cache belong to the whole process.
 _drawing = threading.Lock()
 
-Series = dict[str, list[float]]
+type Series = dict[str, list[float]]
 
 
 def draw(kind: Kind, title: str, columns: list[str], rows: Sequence[Sequence[Any]]) -> bytes:
@@ -154,7 +154,7 @@ def _fonts_for(words: str) -> list[str]:
             break
         try:
             face = ft2font.FT2Font(font.fname)
-        except (OSError, RuntimeError):  # removed since matplotlib listed it
+        except OSError, RuntimeError:  # removed since matplotlib listed it
             continue
         covered = {character for character in needed if face.get_char_index(ord(character))}
         if covered and not font.name.lower().replace(" ", "").lstrip(".").startswith("lastresort"):

@@ -4,8 +4,6 @@ A column gets a type only if all its values fit one spelling of that type. The s
 and the SQL checks every later value against it, so a late surprise is never rounded or dropped.
 """
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING

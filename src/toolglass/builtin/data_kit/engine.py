@@ -1,7 +1,5 @@
 """DuckDB, shut in with copies of the tables that a query names."""
 
-from __future__ import annotations
-
 import os
 import re
 import tempfile
@@ -11,7 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from toolglass.builtin.data_kit.columns import MISFIT, Column, decide, examine
 from toolglass.builtin.data_kit.staging import SUFFIXES, Staged, literal
@@ -24,14 +22,13 @@ from toolglass.core.language import current_lang, say
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
-T = TypeVar("T")
 _KEPT_TABLES = 8
 _FILE = re.compile(rf"(.+?(?:{'|'.join(map(re.escape, SUFFIXES))}))(?:#(.+))?", re.IGNORECASE)
 _QUOTED = re.compile(r"""--[^\n]*|(\b(?:from|join)\s*)?('(?:[^']|'')*'|"(?:[^"]|"")*")""", re.IGNORECASE)
 _CONFIG: dict[str, Any] = {
     "memory_limit": "1GB",
     "max_temp_directory_size": "20GB",
-    "threads": min(os.cpu_count() or 1, 4),
+    "threads": min(os.process_cpu_count() or 1, 4),
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
     "python_enable_replacements": False,
@@ -58,7 +55,7 @@ class Engine:
                 names.append(name)
         return list(dict.fromkeys(names))
 
-    def run(
+    def run[T](
         self, names: list[str], work: Callable[[DuckDBPyConnection], T], encoding: str, header_row: int | None
     ) -> tuple[T, list[str]]:
         """Do some work where each of these files is a table. Also returns the notes on how they were read."""
@@ -142,7 +139,7 @@ def select(connection: DuckDBPyConnection, sql: str, limit: int) -> tuple[list[s
     return rows.columns, rows.limit(limit).project(", ".join(cells)).fetchall()
 
 
-def _with_views(
+def _with_views[T](
     connection: DuckDBPyConnection, tables: dict[str, Staged], work: Callable[[DuckDBPyConnection], T]
 ) -> T:
     import duckdb

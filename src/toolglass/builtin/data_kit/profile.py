@@ -1,7 +1,5 @@
 """A table's columns, with their statistics."""
 
-from __future__ import annotations
-
 import re
 from typing import TYPE_CHECKING, Any
 

@@ -1,6 +1,7 @@
 """The text in a picture, read on this computer by the models inside the rapidocr package."""
 
 import os
+import sys
 import threading
 from collections.abc import Iterator
 from functools import cache
@@ -11,7 +12,7 @@ from typing import Any, NamedTuple
 from PIL import Image, ImageStat
 
 from toolglass.builtin.image_kit.pictures import flattened
-from toolglass.core.errors import ToolError, require_extra
+from toolglass.core.errors import ConfigError, ToolError, require_extra
 from toolglass.core.language import say
 
 _LONGEST_SIDE = 2000  # the engine shrinks anything larger
@@ -31,6 +32,14 @@ class _Phrase(NamedTuple):
 
 def bundled_models() -> dict[str, str]:
     """Naming each file keeps rapidocr from downloading one."""
+    if sys.version_info >= (3, 15) and not find_spec("onnxruntime"):
+        raise ConfigError(
+            say(
+                "Reading text from images needs ONNX Runtime, which has no build for this Python. "
+                "Install toolglass with Python 3.14.",
+                "识别图片中的文字需要 ONNX Runtime，而它还不支持这个版本的 Python。请改用 Python 3.14 安装 toolglass。",
+            )
+        )
     require_extra("image", "rapidocr", "onnxruntime")
     spec = find_spec("rapidocr")
     assert spec and spec.origin

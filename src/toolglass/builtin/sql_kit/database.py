@@ -6,7 +6,7 @@ from typing import Any, Protocol
 from toolglass.core.errors import ToolError
 from toolglass.core.language import say
 
-Rows = tuple[list[str], Sequence[Sequence[Any]]]
+type Rows = tuple[list[str], Sequence[Sequence[Any]]]
 """Column names, and rows."""
 
 

@@ -1,7 +1,5 @@
 """A PostgreSQL database, read in a transaction that is read-only and never committed."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator
@@ -145,7 +143,7 @@ def _query_as_lesser_role(connection: Connection[Any], superuser: str, sql: str,
 
     try:
         connection.execute(_LESSER_ROLE.format(superuser=superuser, role=f"toolglass_{os.urandom(8).hex()}"))
-    except (errors.ReadOnlySqlTransaction, errors.UndefinedObject):
+    except errors.ReadOnlySqlTransaction, errors.UndefinedObject:
         raise ToolError(
             say(
                 "A superuser cannot be kept read-only on a standby or before PostgreSQL 14. Use an ordinary role.",

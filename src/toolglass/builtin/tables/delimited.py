@@ -22,7 +22,7 @@ _SAMPLE = 1 << 16
 _TEXT_FORMULA = re.compile(r'^="(\d+[\dXx])"$')
 _DECLARED = re.compile(r"sep=(.)\n", re.IGNORECASE)
 
-Row = list[str]
+type Row = list[str]
 
 
 def _encoding(path: Path) -> str:

@@ -27,7 +27,7 @@ def reading(path: Path, kind: str) -> Iterator[None]:
                         )
                     )
         yield
-    except (ToolglassError, PermissionError):
+    except ToolglassError, PermissionError:
         raise
     except Exception as error:
         why = str(error).replace(str(path), path.name)[:200]

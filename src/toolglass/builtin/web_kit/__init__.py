@@ -27,7 +27,7 @@ class _Document(NamedTuple):
     page: Callable[[int], str]
 
 
-def _document(got: "Download") -> _Document:
+def _document(got: Download) -> _Document:
     from toolglass.builtin.web_kit.readable import readable
 
     if got.body[:1024].lstrip().startswith(b"%PDF-"):

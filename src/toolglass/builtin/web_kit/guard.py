@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from toolglass.core.errors import ConfigError, ToolError
 from toolglass.core.language import say
 
-Address = IPv4Address | IPv6Address
+type Address = IPv4Address | IPv6Address
 _NAT64 = IPv6Network("64:ff9b::/96")
 _GLOBAL_UNICAST = IPv6Network("2000::/3")
 # Cloud providers' internal services at addresses that `is_global` passes, on some or all versions of Python.

@@ -23,7 +23,7 @@ def _decoded(page: Download) -> str:
     label = page.charset or (meta[1].decode() if meta else "")
     try:
         codec = codecs.lookup(label).name
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         codec = ""
     if page.body.startswith(_BYTE_ORDER_MARKS) or not codec.startswith(_WEB_CODECS):
         return decode(page.body)

@@ -48,7 +48,7 @@ def _serve(weights: Weights, key: str, prompts: str) -> Any:
     options.n_ctx, options.n_parallel, options.kv_unified = _CONTEXT_TOKENS, 2, True
     options.cache_idle_slots, options.cache_ram_mib = False, 0
     options.ui, options.warmup, options.fit_params, options.verbosity = False, False, False, 1
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    cores = os.process_cpu_count() or 1
     options.cpuparams.n_threads = options.cpuparams_batch.n_threads = cores if cores <= 4 else max(4, cores // 2)
     try:
         return xllamacpp.Server(options)

@@ -10,7 +10,7 @@ from toolglass.core.errors import ModelError
 from toolglass.core.language import say
 from toolglass.models.embedded.catalog import Weights, models_folder
 
-Report = Callable[[str, str, int, int], None]
+type Report = Callable[[str, str, int, int], None]
 """Called with the stage, the model's name, and bytes done of the total."""
 _PROBE_SECONDS = 6
 

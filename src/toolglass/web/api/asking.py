@@ -123,7 +123,7 @@ async def _send(request: web.Request, journal: Journal, seen: dict[str, int]) ->
                         await response.write(batch[at : at + _PIECE_BYTES])
                 if not journal.is_closed:  # the fuller the hall, the more events share a write
                     await asyncio.sleep(min(len(live) * _BATCHING_SECONDS_PER_QUESTION, _LONGEST_BATCHING))
-    except (ConnectionError, TimeoutError):
+    except ConnectionError, TimeoutError:
         if request.transport:
             request.transport.abort()
     return response

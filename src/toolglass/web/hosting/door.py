@@ -7,7 +7,6 @@ import secrets
 import time
 import unicodedata
 from dataclasses import dataclass, field
-from typing import TypeVar
 
 from toolglass.core.errors import ConfigError
 from toolglass.core.language import say
@@ -16,7 +15,6 @@ from toolglass.web.config import ClassConfig, Limits
 from toolglass.web.hosting.rate import Rate
 from toolglass.web.refusal import Refusal
 
-T = TypeVar("T")
 _CODE_LETTERS = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"  # none that looks like another on a projector
 _UNGUESSABLE = 16
 _GUESSES_EACH, _GUESSES_IN_ALL = 10, 300
@@ -71,7 +69,7 @@ def _proof(secret: Secret, identity: str) -> str:
     return hmac.digest(secret.value.encode(), identity.encode(), "sha256").hex()[:32]
 
 
-def _recall(known: dict[str, T], key: str, new: T | None = None) -> T | None:
+def _recall[T](known: dict[str, T], key: str, new: T | None = None) -> T | None:
     """Look up, or add. The longest unused entry makes room."""
     if (found := known.pop(key, new)) is not None:
         known[key] = found
