@@ -53,6 +53,32 @@ def test_a_class_local_to_a_function():
     assert pack.invoke({"boxes": [{"size": 1}]}) == [Box(size=1)]
 
 
+def test_typed_dicts_local_to_a_function():
+    class Floor(TypedDict):
+        number: int
+
+    class Place(TypedDict):
+        floor: Floor
+        within: NotRequired[Place]
+
+    @tool
+    def visit(place: Place):
+        """Visit."""
+        return place
+
+    place = {"floor": {"number": 1}, "within": {"floor": {"number": 2}}}
+    assert visit.invoke({"place": place}) == place
+
+
+def test_what_a_context_holds_need_not_exist():
+    @tool
+    def who(context: Context[Fraction]):
+        """Tell who asks."""
+        return context.value
+
+    assert who.invoke({}, context="me") == "me"
+
+
 def test_an_unknown_name_is_reported_before_any_request():
     def share(part: Fraction): ...
 

@@ -44,7 +44,7 @@ class Address(typing_extensions.TypedDict):
 
 class Node(BaseModel):
     name: str
-    children: list["Node"] = []
+    children: list[Node] = []
 
 
 def find(q: str, limit: int = 5, lang: str | None = None):

@@ -1,12 +1,10 @@
 """A function that a model can call."""
 
-from __future__ import annotations
-
 import inspect
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from functools import cached_property, partial, update_wrapper
 from types import GeneratorType, MethodType
-from typing import Any, Concatenate, Generic, ParamSpec, Self, TypedDict, TypeVar, Unpack, cast, overload
+from typing import Any, Concatenate, Self, TypedDict, Unpack, cast, overload
 
 from toolglass.core.blocking import on_callers_thread, wait_for
 from toolglass.core.errors import ArgumentError, ToolDefinitionError
@@ -20,11 +18,6 @@ from toolglass.tools.names import wire_name
 from toolglass.tools.outcome import Outcome, raised, succeeded
 from toolglass.tools.parameters import Checked, Parameters
 from toolglass.tools.validators import is_model
-
-P = ParamSpec("P")
-Rest = ParamSpec("Rest")
-R = TypeVar("R")
-T = TypeVar("T")
 
 
 class ToolOptions(TypedDict, total=False):
@@ -43,7 +36,7 @@ class ToolOptions(TypedDict, total=False):
     examples: Sequence[str]
 
 
-class Tool(Generic[P, R]):
+class Tool[**P, R]:
     """Still the function, with a schema for the model and a checked way to call it."""
 
     def __init__(self, function: Callable[P, R], **options: Unpack[ToolOptions]) -> None:
@@ -78,7 +71,7 @@ class Tool(Generic[P, R]):
         doc = read_docstring(text, self.name)
         if doc.parameters and "args_schema" not in self.options:
             described = self.function if inspect.isclass(self.function) else signature.innermost(self.function)
-            written = inspect.signature(described).parameters
+            written = signature.all_parameters(described)
             for name in doc.parameters:
                 if name not in written:
                     raise ToolDefinitionError(
@@ -151,7 +144,7 @@ class Tool(Generic[P, R]):
     def with_options(self, **options: Unpack[ToolOptions]) -> Tool[P, R]:
         return self._around(self.function, {**self.options, **options})
 
-    def _around(self, function: Callable[Rest, T], options: ToolOptions) -> Tool[Rest, T]:
+    def _around[**Rest, T](self, function: Callable[Rest, T], options: ToolOptions) -> Tool[Rest, T]:
         changed = Tool(function, **options)
         changed._scope = self._scope
         return changed
@@ -162,7 +155,7 @@ class Tool(Generic[P, R]):
     @overload
     def __get__(self, instance: None, owner: type | None = None) -> Self: ...
     @overload
-    def __get__(
+    def __get__[**Rest](
         self: Tool[Concatenate[Any, Rest], R], instance: object, owner: type | None = None
     ) -> Tool[Rest, R]: ...
     def __get__(self, instance: object, owner: type | None = None) -> Any:
@@ -199,7 +192,7 @@ class Tool(Generic[P, R]):
     @overload
     def invoke(self, arguments: ToolCall, *, context: Any = None) -> ToolMessage: ...
     @overload
-    def invoke(self: Tool[P, Awaitable[T]], arguments: Mapping[str, Any], *, context: Any = None) -> T: ...
+    def invoke[T](self: Tool[P, Awaitable[T]], arguments: Mapping[str, Any], *, context: Any = None) -> T: ...
     @overload
     def invoke(self, arguments: Mapping[str, Any], *, context: Any = None) -> R: ...
     def invoke(self, arguments: Mapping[str, Any] | ToolCall, *, context: Any = None) -> Any:
@@ -219,7 +212,7 @@ class Tool(Generic[P, R]):
     @overload
     async def ainvoke(self, arguments: ToolCall, *, context: Any = None) -> ToolMessage: ...
     @overload
-    async def ainvoke(self: Tool[P, Awaitable[T]], arguments: Mapping[str, Any], *, context: Any = None) -> T: ...
+    async def ainvoke[T](self: Tool[P, Awaitable[T]], arguments: Mapping[str, Any], *, context: Any = None) -> T: ...
     @overload
     async def ainvoke(self, arguments: Mapping[str, Any], *, context: Any = None) -> R: ...
     async def ainvoke(self, arguments: Mapping[str, Any] | ToolCall, *, context: Any = None) -> Any:
@@ -232,7 +225,7 @@ class Tool(Generic[P, R]):
         return _message(outcome, arguments)
 
 
-AnyTool = Tool[..., Any]
+type AnyTool = Tool[..., Any]
 
 
 def _check_options(options: ToolOptions) -> None:
@@ -255,11 +248,11 @@ def _called(function: Callable[..., Any], positional: list[Any], keywords: dict[
     return list(value) if isinstance(value, GeneratorType | map | filter | zip) else value
 
 
-async def _collected(items: AsyncIterator[T]) -> list[T]:
+async def _collected[T](items: AsyncIterator[T]) -> list[T]:
     return [item async for item in items]
 
 
-async def _awaited(value: Awaitable[T]) -> T:
+async def _awaited[T](value: Awaitable[T]) -> T:
     return await value
 
 

@@ -1,6 +1,5 @@
 """Schemas and validators from annotations, from a Pydantic model, or from a JSON Schema."""
 
-import typing
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
@@ -8,8 +7,8 @@ from toolglass.core.errors import ToolDefinitionError
 from toolglass.core.language import say
 from toolglass.tools.schema import Schema
 
-Problems = list[tuple[str, str]]
-Validator = Callable[[dict[str, Any]], tuple[dict[str, Any], Problems]]
+type Problems = list[tuple[str, str]]
+type Validator = Callable[[dict[str, Any]], tuple[dict[str, Any], Problems]]
 
 
 def _path(parts: Iterable[str | int]) -> str:
@@ -31,37 +30,16 @@ def _pydantic_validator(validate: Callable[..., Any], unpack: Callable[[Any], di
     return check
 
 
-def _portable(hint: Any, scope: Mapping[str, Any], seen: dict[Any, Any]) -> Any:
-    """Swap `typing.TypedDict` classes for the `typing_extensions` kind, the only one Pydantic takes on Python 3.11."""
-    import typing_extensions
-
-    if typing.is_typeddict(hint):
-        if hint not in seen:
-            make: Any = typing_extensions.TypedDict
-            seen[hint] = twin = make(hint.__name__, {})
-            fields = typing.get_type_hints(hint, localns={**scope, hint.__name__: hint}, include_extras=True)
-            twin.__annotations__ = {name: _portable(field, scope, seen) for name, field in fields.items()}
-            twin.__required_keys__, twin.__optional_keys__ = hint.__required_keys__, hint.__optional_keys__
-            twin.__doc__ = hint.__doc__
-        return seen[hint]
-    arguments = typing.get_args(hint)
-    changed = tuple(_portable(a, scope, seen) if isinstance(a, type) or typing.get_origin(a) else a for a in arguments)
-    if all(new is old for new, old in zip(changed, arguments, strict=True)):
-        return hint
-    origin: Any = typing.Union if isinstance(hint, type(int | str)) else typing.get_origin(hint)
-    return origin[changed if len(changed) > 1 else changed[0]]
-
-
 def for_fields(tool: str, fields: dict[str, Any], rest: Any, scope: Mapping[str, Any]) -> tuple[Schema, Validator]:
     """`rest` is the type of `**kwargs`, or None where the function takes none."""
     from pydantic import PydanticUndefinedAnnotation, PydanticUserError, TypeAdapter
-    from typing_extensions import TypedDict
+    from typing_extensions import TypedDict  # typing's own has `extra_items` from Python 3.15
 
     def build(chosen: dict[str, Any]) -> tuple[Schema, Validator]:
         # A TypedDict, unlike a model, reserves no field names.
         make: Any = TypedDict
-        portable = {name: _portable(hint, scope, {}) for name, hint in chosen.items()}
-        adapter = TypeAdapter(make("Arguments", portable, **({} if rest is None else {"extra_items": rest})))
+        adapter = TypeAdapter(make("Arguments", chosen, **({} if rest is None else {"extra_items": rest})))
+        adapter.rebuild(_types_namespace=scope)  # a field may name a class that is local to a function
         return adapter.json_schema(), _pydantic_validator(adapter.validator.validate_python, dict)
 
     failures = (PydanticUserError, PydanticUndefinedAnnotation, NameError)
