@@ -13,6 +13,7 @@ from support.loopback import Loopback
 
 from toolglass import ConfigError, ToolError
 from toolglass.builtin import image
+from toolglass.builtin.image_kit.ocr import _engine
 
 RED, BLUE, WHITE = (255, 0, 0), (0, 0, 255), (255, 255, 255)
 KEY = "sk-image-0123456789"
@@ -161,6 +162,7 @@ def test_a_blank_sliver(recognised):
 
 def test_without_onnx_runtime_the_way_out_is_named(kit, tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
+    _engine.cache_clear()
     Image.new("RGB", (8, 8)).save(tmp_path / "sheet.png")
     with pytest.raises(ConfigError, match="Python 3.14" if sys.version_info >= (3, 15) else "pip install"):
         kit["read_image_text"]("sheet.png")

@@ -84,9 +84,8 @@ def local_names(function: Callable[..., Any]) -> dict[str, Any]:
     frame: types.FrameType | None = sys._getframe(1)
     while frame:
         if frame.f_globals is written.__globals__ and frame.f_locals is not frame.f_globals:
-            names = {
-                k: v for k, v in frame.f_locals.items() if isinstance(v, type | TypeAliasType) or get_origin(v)
-            } | names
+            found = {k: v for k, v in frame.f_locals.items() if isinstance(v, type | TypeAliasType) or get_origin(v)}
+            names = found | names
         frame = frame.f_back
     return names
 

@@ -69,9 +69,8 @@ async def _body(request: web.Request, limit: int) -> bytes:
 async def read_json[T](request: web.Request, shape: type[T]) -> T:
     body = await read_bytes(request)
     value = from_json(body, shape)
-    if body.count(b"[") + body.count(b"{") > _DEEPEST_JSON and is_deeper_than(
-        _DEEPEST_JSON, from_json(body, cast("Any", Any))
-    ):
+    brackets = body.count(b"[") + body.count(b"{")
+    if brackets > _DEEPEST_JSON and is_deeper_than(_DEEPEST_JSON, from_json(body, cast("Any", Any))):
         raise Refusal(400, f"The JSON is nested over {_DEEPEST_JSON} deep.", f"JSON 嵌套超过了 {_DEEPEST_JSON} 层。")
     return value
 

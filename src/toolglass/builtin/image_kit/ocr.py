@@ -32,7 +32,7 @@ class _Phrase(NamedTuple):
 
 def bundled_models() -> dict[str, str]:
     """Naming each file keeps rapidocr from downloading one."""
-    if sys.version_info >= (3, 15) and not find_spec("onnxruntime"):
+    if sys.version_info >= (3, 15) and not (find_spec("onnxruntime") and find_spec("rapidocr")):
         raise ConfigError(
             say(
                 "Reading text from images needs ONNX Runtime, which has no build for this Python. "
