@@ -53,7 +53,7 @@ def isolated(monkeypatch, tmp_path_factory):
 
 @pytest.fixture
 def ocr():
-    if not find_spec("onnxruntime"):
+    if not find_spec("onnxruntime"):  # importorskip would load it before its telemetry is switched off
         pytest.skip("ONNX Runtime is not installed; it has no build for Python 3.15")
 
 

@@ -1,5 +1,8 @@
 """The tools of MCP servers, as a toolkit."""
 
+# Public signatures name types that only checkers import, and `inspect.signature` would evaluate them.
+from __future__ import annotations
+
 import asyncio
 import atexit
 import os

@@ -1,5 +1,8 @@
 """Our tools, served to any MCP client."""
 
+# Public signatures name types that only checkers import, and `inspect.signature` would evaluate them.
+from __future__ import annotations
+
 import asyncio
 import itertools
 import socket
